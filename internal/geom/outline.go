@@ -1,0 +1,153 @@
+package geom
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// Outline is a simple polygon, convex or not, or a circle: one corner with a radius.
+type Outline struct {
+	Corners []Vec2 // counter-clockwise
+	Sides   []Side // none for a circle
+	Radius  float64
+	Reach   float64 // from the frame's origin to the furthest point
+}
+
+// Side is one edge of an outline.
+type Side struct {
+	From, Along, Outward Vec2 // Along and Outward are unit vectors
+	Length               float64
+}
+
+// Circle is a disc about the origin.
+func Circle(radius float64) Outline {
+	return Outline{Corners: []Vec2{{}}, Radius: radius, Reach: radius}
+}
+
+// Polygon takes corners in either order, with or without the first repeated at the end.
+func Polygon(points []Vec2) (Outline, error) {
+	corners := slices.Compact(slices.Clone(points))
+	if n := len(corners); n > 1 && corners[0] == corners[n-1] {
+		corners = corners[:n-1]
+	}
+	area := 0.0
+	for i, c := range corners {
+		area += c.Cross(corners[(i+1)%len(corners)])
+	}
+	if crossesItself(corners) {
+		return Outline{}, errors.New("its sides cross: list the corners in order around the shape")
+	}
+	if area == 0 || !Finite(area) {
+		return Outline{}, errors.New("it needs at least three corners that enclose an area")
+	}
+	if area < 0 {
+		slices.Reverse(corners)
+	}
+	o := Outline{Corners: corners}
+	for i, c := range corners {
+		side := corners[(i+1)%len(corners)].Sub(c)
+		along := side.Scale(1 / side.Len())
+		o.Sides = append(o.Sides, Side{c, along, along.Left().Scale(-1), side.Len()})
+		o.Reach = max(o.Reach, c.Len())
+	}
+	return o, nil
+}
+
+func crossesItself(corners []Vec2) bool {
+	straddles := func(a, b, c, d Vec2) bool { return b.Sub(a).Cross(c.Sub(a))*b.Sub(a).Cross(d.Sub(a)) < 0 }
+	for i, a := range corners {
+		b := corners[(i+1)%len(corners)]
+		for j := range i {
+			if c, d := corners[j], corners[j+1]; straddles(a, b, c, d) && straddles(c, d, a, b) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Distance is how far p is outside the outline; it is negative inside.
+func (o *Outline) Distance(p Vec2) float64 {
+	_, distance := o.nearestOnCore(p)
+	return distance - o.Radius
+}
+
+// Nearest is the point of the boundary closest to p, and the outward direction there.
+func (o *Outline) Nearest(p Vec2) (boundary, outward Vec2) {
+	core, distance := o.nearestOnCore(p)
+	switch {
+	case math.Abs(distance) > 1e-12:
+		outward = p.Sub(core).Scale(1 / distance)
+	case len(o.Sides) == 0:
+		outward = Vec2{X: 1}
+	default: // p is on a side, so it gives no direction itself
+		outward = slices.MinFunc(o.Sides, func(a, b Side) int {
+			return int(math.Copysign(1, a.offset(p).Len()-b.offset(p).Len()))
+		}).Outward
+	}
+	return core.Add(outward.Scale(o.Radius)), outward
+}
+
+// offset runs from the side's closest point to p.
+func (s *Side) offset(p Vec2) Vec2 {
+	from := p.Sub(s.From)
+	along := from.Dot(s.Along)
+	if along <= 0 {
+		return from
+	}
+	if along > s.Length {
+		along = s.Length
+	}
+	return from.Sub(s.Along.Scale(along))
+}
+
+func (o *Outline) nearestOnCore(p Vec2) (Vec2, float64) {
+	offset := p.Sub(o.Corners[0])
+	squared, inside := offset.Dot(offset), false
+	for i := range o.Sides {
+		s := &o.Sides[i]
+		if d := s.offset(p); d.Dot(d) < squared {
+			offset, squared = d, d.Dot(d)
+		}
+		next := i + 1
+		if next == len(o.Corners) {
+			next = 0
+		}
+		if below := s.From.Y <= p.Y; below != (o.Corners[next].Y <= p.Y) && below == (p.Sub(s.From).Dot(s.Outward) < 0) {
+			inside = !inside
+		}
+	}
+	if inside {
+		return p.Sub(offset), -math.Sqrt(squared)
+	}
+	return p.Sub(offset), math.Sqrt(squared)
+}
+
+// Rim lists points at most spacing apart along the boundary of the outline grown by pad.
+func (o *Outline) Rim(pad, spacing float64) []Vec2 {
+	var rim []Vec2
+	radius := o.Radius + pad
+	keep := func(p Vec2) {
+		if o.Distance(p) > pad-1e-9 {
+			rim = append(rim, p)
+		}
+	}
+	for i, corner := range o.Corners {
+		from, turn := 0.0, 2*math.Pi
+		if len(o.Sides) > 0 {
+			before, after := o.Sides[(i+len(o.Sides)-1)%len(o.Sides)].Outward, o.Sides[i].Outward
+			from, turn = before.Angle(), after.Unrotate(before).Angle()
+		}
+		for step, steps := 0.0, math.Ceil(turn*radius/spacing); step < steps; step++ {
+			keep(corner.Add(Unit(from + turn*step/steps).Scale(radius)))
+		}
+		if len(o.Sides) > 0 {
+			s := o.Sides[i]
+			for step, steps := 0.0, math.Ceil(s.Length/spacing); step < steps; step++ {
+				keep(corner.Add(s.Outward.Scale(radius)).Add(s.Along.Scale(s.Length * step / steps)))
+			}
+		}
+	}
+	return rim
+}

@@ -1,0 +1,105 @@
+// Package yamlfile reads the YAML that users write, with errors that name the line.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// MaxBytes is the largest file accepted.
+const MaxBytes = 4 << 20
+
+// Read returns a file's bytes, refusing one over MaxBytes.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err == nil && len(text) > MaxBytes {
+		err = fmt.Errorf("%s is larger than %d MiB", path, MaxBytes>>20)
+	}
+	return text, err
+}
+
+var (
+	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
+	wrongType  = regexp.MustCompile("cannot unmarshal !!(\\w+)( `.*`)? into (\\S+)")
+)
+
+// Decode fills into from one YAML document. An unknown or repeated key is an error. The name starts each message.
+func Decode(name string, text []byte, into any) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(into)
+	if errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s is empty", name)
+	}
+	for err == nil {
+		var next yaml.Node
+		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
+			return fmt.Errorf("%s: line %d: a second document starts here; keep one to a file", name, next.Line)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
+	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
+	return fmt.Errorf("%s: %s", name, wrongType.ReplaceAllStringFunc(message, explainType))
+}
+
+func explainType(message string) string {
+	parts := wrongType.FindStringSubmatch(message)
+	found := strings.TrimSpace(parts[2])
+	if found == "" {
+		found = map[string]string{"seq": "a list", "map": "keys with values"}[parts[1]]
+	}
+	wanted := "keys with values"
+	switch target := parts[3]; {
+	case strings.HasPrefix(target, "["):
+		wanted = "a list"
+	case strings.HasPrefix(target, "float"):
+		wanted = "a number"
+	case strings.Contains(target, "int"):
+		wanted = "a whole number"
+	case target == "bool":
+		wanted = "true or false"
+	case target == "string":
+		wanted = "text"
+	}
+	return "expected " + wanted + ", found " + found
+}
+
+// Line is where a key stands in the text, or else its nearest parent. Numbers in the path index lists.
+func Line(text []byte, path ...string) int {
+	var document yaml.Node
+	if yaml.Unmarshal(text, &document) != nil || len(document.Content) == 0 {
+		return 1
+	}
+	node := document.Content[0]
+	line := node.Line
+	for _, key := range path {
+		parent := node
+		for i, child := range parent.Content {
+			if parent.Kind == yaml.SequenceNode && strconv.Itoa(i) == key {
+				node, line = child, child.Line
+			} else if parent.Kind == yaml.MappingNode && i%2 == 0 && child.Value == key {
+				node, line = parent.Content[i+1], child.Line
+			}
+		}
+		if node == parent {
+			break
+		}
+	}
+	return line
+}
