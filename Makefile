@@ -1,0 +1,39 @@
+# `make demo` shows it, `make test` checks it. More targets are in make/.
+.DEFAULT_GOAL := build
+.PHONY: build cli z3 test test-go test-graph lint
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LDFLAGS := -X motionshield/internal/version.stamped=$(VERSION)
+# Runs a command with ROS, cut off from every real robot.
+ISOLATED := scripts/with-ros scripts/isolate
+ROS_PACKAGES := ./internal/ros/... ./internal/node/... ./internal/deadman/...
+SHELL_SCRIPTS = $(shell git grep -lE '^\#!/usr/bin/env (ba)?sh')
+
+build: cli
+	scripts/with-ros go build -tags ros -ldflags '$(LDFLAGS)' -o bin/ ./cmd/shield_node ./cmd/shield_deadman
+
+# The command line needs no ROS.
+cli: z3
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/shield
+
+z3:
+	@scripts/setup-z3
+
+test: test-go test-graph
+
+test-go: z3
+	go test ./...
+
+# The graph tests mostly wait, so several run at once, each in a DDS domain of its own.
+test-graph: build
+	$(ISOLATED) go test -tags ros $(ROS_PACKAGES)
+	$(ISOLATED) python3 -m pytest $$(scripts/with-ros python3 -c 'import xdist; print("-n 3")' 2>/dev/null) $(PYTEST_ARGS)
+
+lint: z3
+	scripts/with-ros scripts/linter golangci-lint run --build-tags ros
+	scripts/linter ruff check
+	scripts/linter ruff format --check
+	scripts/linter mypy
+	scripts/linter shellcheck $(SHELL_SCRIPTS)
+
+include $(wildcard make/*.mk)
