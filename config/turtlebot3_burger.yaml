@@ -4,7 +4,6 @@ policy: drive                  # a stock policy's name, or a path relative to th
 
 frames:
   base: base_footprint
-  odom: odom
 
 base:
   drive: differential          # or holonomic
