@@ -1,0 +1,126 @@
+package survey
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"motionshield/internal/geom"
+)
+
+// pinches measures every cell along the passages, or along the route, so none can fall between samples.
+func (s *surveyor) pinches(chains [][]cell) (findings []Finding) {
+	if s.route != nil {
+		chains = [][]cell{s.route}
+	}
+	var sites []site
+	for _, chain := range chains {
+		sites = append(sites, s.narrowest(chain)...)
+	}
+	for _, pinch := range distinct(sites) {
+		width := s.inMetres(pinch.size)
+		findings = append(findings, Finding{
+			Kind: Pinch, Position: s.position(pinch.at), Width: width,
+			Reason: fmt.Sprintf("the passage is %.2f m wide, under %.2f m", width, s.options.Narrow),
+		})
+	}
+	return findings
+}
+
+// narrowest gives one site for each time that the chain closes in and opens again.
+func (s *surveyor) narrowest(chain []cell) (sites []site) {
+	limit, change := s.inCells(s.options.Narrow), s.inCells(widening)
+	widest, closing := math.Inf(1), false
+	for _, c := range chain {
+		if s.blocked.Has(int(c.x), int(c.y)) {
+			continue
+		}
+		middle, width := s.passage(c, limit)
+		here := site{middle, width, max(width/2, s.inCells(samePlace))}
+		switch {
+		case closing && width < sites[len(sites)-1].size:
+			sites[len(sites)-1] = here
+		case closing && width > sites[len(sites)-1].size+change:
+			widest, closing = width, false
+		case !closing && s.inMetres(width) < s.options.Narrow && width < widest-change:
+			sites, closing = append(sites, here), true
+		case !closing:
+			widest = max(widest, width)
+		}
+	}
+	return sites
+}
+
+func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
+	var sites []site
+	seen, spacing := make([]int32, len(s.on)), max(int(s.inCells(viewSpacing)), 1)
+	var visit int32
+	for _, chain := range chains {
+		for i := 0; i < len(chain); i += spacing {
+			visit++
+			if s.passed(chain[i].centre(), s.clearance(chain[i])+1) {
+				sites = append(sites, s.hiddenFrom(chain[i], seen, visit)...)
+			}
+		}
+	}
+	for _, corner := range distinct(sites) {
+		sight := s.inMetres(corner.size)
+		findings = append(findings, Finding{
+			Kind: BlindCorner, Position: s.position(corner.at), Sight: sight,
+			Reason: fmt.Sprintf("a person %.2f m away can be hidden here", sight),
+		})
+	}
+	return findings
+}
+
+// hiddenFrom walks outwards along the passages, and notes the corner wherever one passes out of sight.
+func (s *surveyor) hiddenFrom(viewer cell, seen []int32, visit int32) (sites []site) {
+	eye, sight := viewer.centre(), s.inCells(s.options.Sight)
+	seen[s.index(viewer)] = visit
+	for queue := []cell{viewer}; len(queue) > 0; queue = queue[1:] {
+		at := queue[0]
+		line := at.centre().Sub(eye)
+		if line.Len() > sight {
+			continue
+		}
+		if x, y, blocked := s.blocked.Touch(eye, at.centre(), 0); blocked && s.hidesShoulders(eye, line) {
+			farX, farY, _ := s.blocked.Touch(at.centre(), eye, 0)
+			corner := geom.Vec2{X: float64(x+farX+1) / 2, Y: float64(y+farY+1) / 2}
+			sites = append(sites, site{corner, line.Len(), s.inCells(samePlace)})
+			continue
+		}
+		for _, side := range sides() {
+			if next := at.plus(side); s.has(next) && seen[s.index(next)] != visit {
+				seen[s.index(next)] = visit
+				queue = append(queue, next)
+			}
+		}
+	}
+	return sites
+}
+
+func (s *surveyor) hidesShoulders(eye, line geom.Vec2) bool {
+	person, shoulder := eye.Add(line), line.Left().Scale(s.inCells(halfShoulders)/line.Len())
+	return s.hidden(eye.Add(shoulder), person.Add(shoulder)) && s.hidden(eye.Sub(shoulder), person.Sub(shoulder))
+}
+
+// junctions are the forks of the skeleton. Forks that share one open space are one junction.
+func (s *surveyor) junctions() (findings []Finding) {
+	var forks []site
+	for c := range s.cells {
+		if s.has(c) && s.extraWays(c) > 0 {
+			fork := site{c.centre(), -s.clearance(c), max(1.5*s.clearance(c), s.inCells(samePlace))} // the roomiest comes first
+			forks = append(forks, slices.Repeat([]site{fork}, s.extraWays(c))...)
+		}
+	}
+	for _, junction := range distinct(forks) {
+		before := len(forks)
+		forks = slices.DeleteFunc(forks, func(f site) bool { return f.at.Sub(junction.at).Len() <= junction.reach })
+		if ways := 2 + before - len(forks); s.passed(junction.at, junction.reach) {
+			findings = append(findings, Finding{
+				Kind: Junction, Position: s.position(junction.at), Ways: ways, Reason: fmt.Sprintf("%d ways meet here", ways),
+			})
+		}
+	}
+	return findings
+}
