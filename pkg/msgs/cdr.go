@@ -97,7 +97,7 @@ func array[T scalar](c *coder, values []T) {
 		return // an empty sequence is not aligned
 	}
 	size := int(unsafe.Sizeof(values[0]))
-	memory := unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size*len(values)) //nolint:gosec // the bytes of values
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size*len(values))
 	if c.reading {
 		copy(memory, c.take(len(memory), size))
 	} else {
@@ -112,14 +112,14 @@ func array[T scalar](c *coder, values []T) {
 	}
 }
 
-func number[T scalar](c *coder, v *T) { array(c, unsafe.Slice(v, 1)) } //nolint:gosec // v is one T
+func number[T scalar](c *coder, v *T) { array(c, unsafe.Slice(v, 1)) }
 
 // count codes the length of a sequence whose items take at least itemSize bytes each. A length that the rest of
 // the input cannot hold is refused here, so that a short message cannot ask for much memory.
 func (c *coder) count(length, itemSize int) int {
-	n := uint32(length) //nolint:gosec // DDS carries no message of 4 GB
+	n := uint32(length)
 	number(c, &n)
-	if c.reading && (c.err != nil || uint64(n)*uint64(itemSize) > uint64(c.unread())) { //nolint:gosec // sizes are positive
+	if c.reading && (c.err != nil || uint64(n)*uint64(itemSize) > uint64(c.unread())) {
 		c.fail(ErrTruncated)
 		return 0
 	}

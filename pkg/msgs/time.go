@@ -22,7 +22,7 @@ func TimeOf(d time.Duration) Time {
 	if nanosec < 0 {
 		sec, nanosec = sec-1, nanosec+time.Second
 	}
-	return Time{Sec: int32(sec), Nanosec: uint32(nanosec)} //nolint:gosec // ROS stamps have 32 bits of seconds
+	return Time{Sec: int32(sec), Nanosec: uint32(nanosec)}
 }
 
 // Duration is the inverse of TimeOf.
