@@ -2,19 +2,17 @@
 .DEFAULT_GOAL := build
 .PHONY: build cli z3 test test-go test-graph lint
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-LDFLAGS := -X motionshield/internal/version.stamped=$(VERSION)
 # Runs a command with ROS, cut off from every real robot.
 ISOLATED := scripts/with-ros scripts/isolate
 ROS_PACKAGES := ./internal/ros/... ./internal/node/... ./internal/deadman/...
 SHELL_SCRIPTS = $(shell git grep -lE '^\#!/usr/bin/env (ba)?sh')
 
-build: cli
-	scripts/with-ros go build -tags ros -ldflags '$(LDFLAGS)' -o bin/ ./cmd/shield_node ./cmd/shield_deadman
+build: z3
+	scripts/build-binaries bin
 
 # The command line needs no ROS.
 cli: z3
-	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/shield
+	go build -tags z3 -o bin/ ./cmd/shield
 
 z3:
 	@scripts/setup-z3
@@ -22,7 +20,7 @@ z3:
 test: test-go test-graph
 
 test-go: z3
-	go test ./...
+	go test -tags z3 ./...
 
 # The graph tests mostly wait, so several run at once, each in a DDS domain of its own.
 test-graph: build
@@ -30,7 +28,7 @@ test-graph: build
 	$(ISOLATED) python3 -m pytest $$(scripts/with-ros python3 -c 'import xdist; print("-n 3")' 2>/dev/null) $(PYTEST_ARGS)
 
 lint: z3
-	scripts/with-ros scripts/linter golangci-lint run --build-tags ros
+	scripts/with-ros scripts/linter golangci-lint run --build-tags ros,z3
 	scripts/linter ruff check
 	scripts/linter ruff format --check
 	scripts/linter mypy

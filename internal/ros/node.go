@@ -1,0 +1,148 @@
+//go:build ros
+
+package ros
+
+/*
+#include <rcl/rcl.h>
+#include <rcl/logging.h>
+#include <rcl/logging_rosout.h>
+
+// Humble's rcl connects a node to /rosout by itself. Later ones, which have this header, leave it to the caller.
+#if __has_include(<rcl/node_type_cache.h>)
+#define OWN_ROSOUT 1
+#else
+#define OWN_ROSOUT 0
+#endif
+
+static rcl_ret_t connect_rosout(rcl_node_t *node, bool on) {
+	if (!OWN_ROSOUT || !rcl_logging_rosout_enabled()) return RCL_RET_OK;
+	return on ? rcl_logging_rosout_init_publisher_for_node(node) : rcl_logging_rosout_fini_publisher_for_node(node);
+}
+*/
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/tiiuae/rclgo/pkg/rclgo"
+)
+
+// Node is this process's place in the graph. Create its publishers and loops, then call Spin, then Close.
+type Node struct {
+	context    *rclgo.Context
+	node       *rclgo.Node
+	rcl        *C.rcl_node_t
+	parameters map[string]any
+	loops      []*Loop
+	finalizers []func() error
+}
+
+// Open joins the graph. args is the command line, of which only what follows --ros-args is read.
+func Open(name string, args []string) (*Node, error) {
+	parsed, _, err := rclgo.ParseArgs(args)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read --ros-args: %w", err)
+	}
+	if err := useShippedTransport(); err != nil {
+		return nil, err
+	}
+	n := &Node{}
+	if n.context, err = rclgo.NewContextWithOpts(parsed, nil); err != nil {
+		return nil, fmt.Errorf("cannot start ROS: %w", err)
+	}
+	if n.node, err = n.context.NewNode(name, ""); err != nil {
+		return nil, errors.Join(err, n.context.Close())
+	}
+	n.rcl = handle[C.rcl_node_t](n.node, "rcl_node_t")
+	if err := check(C.connect_rosout(n.rcl, true), "connect to /rosout"); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.onClose(func() error { return check(C.connect_rosout(n.rcl, false), "leave /rosout") })
+	if n.parameters, err = parametersOf(&n.rcl.context.global_arguments, n.Name()); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+// OwnArgs returns the arguments that are not for ROS.
+func OwnArgs(args []string) []string {
+	var own []string
+	forROS := false
+	for _, arg := range args {
+		switch {
+		case arg == "--ros-args":
+			forROS = true
+		case forROS:
+			forROS = arg != "--"
+		default:
+			own = append(own, arg)
+		}
+	}
+	return own
+}
+
+// Name returns the node's name with its namespace, after remapping.
+func (n *Node) Name() string { return n.node.FullyQualifiedName() }
+
+// Namespace returns the node's namespace, after remapping.
+func (n *Node) Namespace() string { return n.node.Namespace() }
+
+// Logger writes to the console, ROS's log file and /rosout. It may block.
+type Logger = rclgo.Logger
+
+// Log returns the node's logger.
+func (n *Node) Log() *Logger { return n.node.Logger() }
+
+// Resolve returns a topic's full name, after remapping.
+func (n *Node) Resolve(topic string) (string, error) { return n.resolve(topic, false) }
+
+func (n *Node) resolve(name string, isService bool) (string, error) {
+	given := C.CString(name)
+	defer C.free(unsafe.Pointer(given))
+	var full *C.char
+	code := C.rcl_node_resolve_name(n.rcl, given, C.rcutils_get_default_allocator(), C.bool(isService), false, &full)
+	defer C.free(unsafe.Pointer(full))
+	return C.GoString(full), check(code, fmt.Sprintf("resolve the name %q", name))
+}
+
+// Spin runs every loop, each on a thread of its own, until ctx ends or one fails.
+func (n *Node) Spin(ctx context.Context) error {
+	// A thread that wakes from C needs a free processor slot, or it waits up to 10 ms for Go to reclaim one.
+	const spareSlots = 3
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), len(n.loops)+spareSlots))
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	tasks := []func(context.Context) error{n.followPublishers}
+	for _, loop := range n.loops {
+		tasks = append(tasks, loop.run)
+	}
+	failures := make([]error, len(tasks))
+	var running sync.WaitGroup
+	for i, task := range tasks {
+		running.Go(func() {
+			defer cancel()
+			failures[i] = task(ctx)
+		})
+	}
+	running.Wait()
+	return errors.Join(failures...)
+}
+
+func (n *Node) onClose(finalize func() error) { n.finalizers = append(n.finalizers, finalize) }
+
+// Close leaves the graph. Nothing may use the node during or after it.
+// The order is explicit, because rclgo's own is random and crashes.
+func (n *Node) Close() error {
+	var err error
+	for _, finalize := range slices.Backward(n.finalizers) {
+		err = errors.Join(err, finalize())
+	}
+	return errors.Join(err, n.node.Close(), n.context.Close())
+}
