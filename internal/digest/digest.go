@@ -52,19 +52,6 @@ func Parse(text string) (string, error) {
 	return digest, nil
 }
 
-// Read returns the digest that a file holds.
-func Read(path string) (string, error) {
-	text, err := readTrimmed(path)
-	if err != nil {
-		return "", err
-	}
-	digest, err := Parse(string(text))
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return digest, nil
-}
-
 // ReadKey returns the key that a file holds, or no key for an empty path.
 func ReadKey(path string) ([]byte, error) {
 	if path == "" {

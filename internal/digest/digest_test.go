@@ -27,12 +27,12 @@ func TestPublishedVectors(t *testing.T) {
 		digest.Of([]byte("Jefe"), []byte("what do ya want for nothing?")))
 }
 
-func TestFilesAsEditorsSaveThem(t *testing.T) {
+func TestKeysAndDigestsAsPeopleSaveThem(t *testing.T) {
 	key, err := digest.ReadKey(fileOf(t, "\ufeff0123456789abcdef\r\n\r\n"))
 	require.NoError(t, err)
 	assert.Equal(t, "0123456789abcdef", string(key))
 
-	read, err := digest.Read(fileOf(t, "\ufeff"+strings.ToUpper(abc)+"\r\n"))
+	read, err := digest.Parse(strings.ToUpper(abc) + "\r\n")
 	require.NoError(t, err)
 	assert.Equal(t, abc, read)
 }
