@@ -1,0 +1,91 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	keyedRecord = "../../pkg/audit/testdata/format1.jsonl"
+	recordKey   = "0123456789abcdef\n"
+)
+
+func shieldSays(args ...string) (status int, stdout, stderr string) {
+	var out, errOut strings.Builder
+	status = run(args, strings.NewReader(""), &out, &errOut)
+	return status, out.String(), errOut.String()
+}
+
+func savedAs(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestAuditVerifyExitStatus(t *testing.T) {
+	key := savedAs(t, "key", recordKey)
+	text, err := os.ReadFile(keyedRecord)
+	require.NoError(t, err)
+	edited := savedAs(t, "edited.jsonl", strings.Replace(string(text), `"deny"`, `"allow"`, 1))
+	torn := savedAs(t, "torn.jsonl", string(text[:len(text)-20]))
+	_, report, _ := shieldSays("audit", "verify", keyedRecord, "--key", key, "--json")
+	var summary struct{ Head string }
+	require.NoError(t, json.Unmarshal([]byte(report), &summary))
+
+	for _, c := range []struct {
+		args   []string
+		status int
+		says   string
+	}{
+		{[]string{keyedRecord, "--key", key, "--head", summary.Head}, exitSuccess, "intact: 7 entries, 5 decisions"},
+		{[]string{torn, "--key", key}, exitSuccess, "half written"},
+		{[]string{torn, "--key", key, "--head", summary.Head}, exitFinding, "torn.jsonl:6: cut"},
+		{[]string{edited, "--key", key}, exitFinding, "edited.jsonl:5: edited"},
+		{[]string{edited}, exitBadInput, "give it with --key"},
+		{[]string{keyedRecord, "--key", key, "--head", ""}, exitBadInput, "is not a digest"},
+		{[]string{t.TempDir()}, exitBadInput, "holds no record"},
+		{[]string{savedAs(t, "empty", "")}, exitBadInput, "holds no entry"},
+	} {
+		status, stdout, stderr := shieldSays(append([]string{"audit", "verify"}, c.args...)...)
+		assert.Equal(t, c.status, status, c.says)
+		assert.Contains(t, stdout+stderr, c.says)
+	}
+}
+
+func TestAuditShowSaysWhyItStopped(t *testing.T) {
+	status, stdout, stderr := shieldSays("audit", "show", keyedRecord, "--at", "2027-01-04T14:03Z")
+	assert.Equal(t, exitSuccess, status)
+	assert.Regexp(t, `(?s)^[^\n]*sent 0.2 m/s; The way is clear[^\n]*last of 2 alike.*nav proposed drive 0.2 m/s; sent stop; Something is too close`, stdout)
+	assert.Contains(t, stdout, "gap is 0.3 m, from /scan, 0.040 s old")
+	assert.NotContains(t, stdout, "e-stop")
+	assert.Contains(t, stderr, "Without --key")
+
+	_, stdout, _ = shieldSays("audit", "show", keyedRecord, "--since", "2027-01-04T14:00Z", "--interventions", "--json")
+	assert.Regexp(t, `^\{"v":1,"seq":5,.*\n\{"v":1,"seq":6,.*\n$`, stdout)
+
+	_, stdout, stderr = shieldSays("audit", "show", keyedRecord, "--until", "2020-01-01")
+	assert.Empty(t, stdout)
+	assert.Contains(t, stderr, "Nothing was recorded in that time")
+}
+
+func TestPinThenCheck(t *testing.T) {
+	key := savedAs(t, "key", recordKey)
+	for _, format := range []string{"--json=false", "--json"} {
+		status, pinned, stderr := shieldSays("pin", "turtlebot3_burger", "--key", key, format)
+		require.Equal(t, exitSuccess, status, stderr)
+		path := savedAs(t, "robot.pin", pinned)
+
+		status, _, _ = shieldSays("pin", "../../config/turtlebot3_burger.yaml", "--key", key, "--check", path, format)
+		assert.Equal(t, exitSuccess, status)
+		status, stdout, _ := shieldSays("pin", "turtlebot3_burger", "--check", path, format)
+		assert.Equal(t, exitFinding, status)
+		assert.Contains(t, stdout, "made with a key")
+	}
+}
