@@ -1,0 +1,89 @@
+package solid
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"motionshield/internal/geom"
+)
+
+// anywhere often lands on a coarse grid, so that parallel and empty segments come up.
+func anywhere(random *rand.Rand) geom.Vec3 {
+	if random.IntN(2) == 0 {
+		return geom.Vec3{X: float64(random.IntN(3) - 1), Y: float64(random.IntN(3) - 1), Z: float64(random.IntN(2))}
+	}
+	return geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}
+}
+
+func sampledMinimum(c Capsule, distance func(geom.Vec3) float64) float64 {
+	least := math.Inf(1)
+	for i := range 2001 {
+		least = min(least, distance(c.At(float64(i)/2000)))
+	}
+	return least - c.Radius
+}
+
+func TestGapsAgreeWithSampling(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1500 {
+		c, other := Capsule{anywhere(random), anywhere(random), 0.1}, Capsule{anywhere(random), anywhere(random), 0.2}
+		box := Between(anywhere(random), anywhere(random))
+		box.Pose.Axes, box.Radius = geom.About(geom.Vec3{Z: 1}, float64(random.IntN(2))), 0.05
+		toCapsule, _ := c.ToCapsule(&other)
+		toBox, at := box.ToCapsule(&c)
+		require.InDelta(t, toBox, box.ToPoint(at)-c.Radius, 1e-5)
+		for _, gaps := range [][2]float64{{toCapsule, sampledMinimum(c, other.ToPoint)}, {toBox, sampledMinimum(c, box.ToPoint)}} {
+			require.LessOrEqual(t, gaps[0], gaps[1]+1e-5)
+			require.InDelta(t, gaps[1], gaps[0], 0.002)
+		}
+	}
+}
+
+func TestBoxDistances(t *testing.T) {
+	box := Between(geom.Vec3{X: 2, Y: 2, Z: 2}, geom.Vec3{})
+	assert.InDelta(t, 5, box.ToPoint(geom.Vec3{X: 5, Y: -4, Z: 1}), 1e-12)
+	assert.InDelta(t, -0.5, box.ToPoint(geom.Vec3{X: 1, Y: 1.5, Z: 1}), 1e-12)
+	room, _ := box.Holds(&Capsule{geom.Vec3{X: 1, Y: 1, Z: 1}, geom.Vec3{X: 1, Y: 1, Z: 1.7}, 0.1})
+	assert.InDelta(t, 0.2, room, 1e-12)
+	assert.InDelta(t, math.Sqrt2, box.Extent(geom.Vec3{X: math.Sqrt2 / 2, Y: -math.Sqrt2 / 2}), 1e-12)
+}
+
+func TestPointsFindTheNearest(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for size := range 300 {
+		centres, c, want := make([]geom.Vec3, size), Capsule{anywhere(random), anywhere(random), 0.1}, 0.5
+		for i := range centres {
+			centres[i] = anywhere(random).Scale(3)
+			want = min(want, c.ToPoint(centres[i])-0.02)
+		}
+		got, _ := NewPoints(centres, 0.02).ToCapsule(&c, 0.5)
+		require.InDelta(t, want, got, 1e-12)
+	}
+}
+
+func TestCoverEnclosesTheWholeSurface(t *testing.T) {
+	random, origin := rand.New(rand.NewPCG(5, 6)), geom.Origin3()
+	for range 12 {
+		surface := make([]Facet, 1+random.IntN(12))
+		for i := range surface {
+			surface[i] = Facet{[3]geom.Vec3{anywhere(random), anywhere(random), anywhere(random)}, float64(random.IntN(2)) * 0.1}
+		}
+		cover := Fit(surface)
+		for range 500 {
+			facet, u, v := surface[random.IntN(len(surface))], math.Sqrt(random.Float64()), random.Float64()
+			point := facet.Corners[0].Scale(1 - u).Add(facet.Corners[1].Scale(u * v)).Add(facet.Corners[2].Scale(u * (1 - v)))
+			gap, _ := cover.Gap(&origin, math.Inf(1), func(c Capsule) (float64, geom.Vec3) { return c.ToPoint(point), point })
+			require.LessOrEqual(t, gap, -facet.Radius+1e-9)
+		}
+	}
+}
+
+func TestACapsuleIsFittedClosely(t *testing.T) {
+	cover := Fit([]Facet{{[3]geom.Vec3{{}, {X: 0.3, Y: 0.4}, {X: 0.3, Y: 0.4}}, 0.06}})
+	assert.InDelta(t, 0.06, cover.Whole.Radius, 0.001)
+	assert.Empty(t, cover.Pieces)
+}
