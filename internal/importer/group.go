@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"motionshield/internal/plaintext"
 )
 
 // group reads the parameters of a node that share a prefix, and keeps track of which have been accounted for.
@@ -66,13 +68,13 @@ func (g group) place(key string) string {
 }
 
 func (g group) note(key, format string, args ...any) {
-	g.notes = append(g.notes, oneLine(g.place(key)+" "+fmt.Sprintf(format, args...)))
+	g.notes = append(g.notes, plaintext.Line(g.place(key)+" "+fmt.Sprintf(format, args...)))
 }
 
 // fail keeps the first fault only: later ones may follow from it.
 func (g group) fail(key, format string, args ...any) {
 	if g.fault == nil {
-		g.fault = errors.New(oneLine(g.place(key) + " " + fmt.Sprintf(format, args...)))
+		g.fault = errors.New(plaintext.Line(g.place(key) + " " + fmt.Sprintf(format, args...)))
 	}
 }
 

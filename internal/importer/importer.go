@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"motionshield/config"
+	"motionshield/internal/plaintext"
 	"motionshield/internal/profile"
 )
 
@@ -112,7 +113,7 @@ func (g group) noteUnused() {
 		switch key := p.name[strings.LastIndex(p.name, ".")+1:]; {
 		case p.used:
 		case needless(key) != "":
-			g.needless = append(g.needless, oneLine(p.name+": "+needless(key)))
+			g.needless = append(g.needless, plaintext.Line(p.name+": "+needless(key)))
 		case key == "sources_names":
 			g.note(p.name, "is not carried over: a zone reacts to every source")
 		case strings.HasSuffix(key, "_consecutive_points"):

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -99,13 +98,3 @@ func (g *graph) named(name string) *node {
 func (n *node) is(name string) bool { return strings.HasSuffix("/"+n.name, "/"+name) }
 
 func (p *parameter) place() string { return fmt.Sprintf("%s: line %d: %s", p.file, p.line, p.name) }
-
-// oneLine keeps what a file says from leaving a comment or steering a terminal.
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if strconv.IsPrint(r) {
-			return r
-		}
-		return '?'
-	}, text)
-}
