@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"motionshield/internal/yamlfile"
 )
@@ -33,6 +34,24 @@ type Declaration struct {
 	Max      *float64 `yaml:"max" json:"max,omitempty"`
 	Values   []string `yaml:"values" json:"values,omitempty"`
 	Optional bool     `yaml:"optional" json:"optional,omitempty"`
+}
+
+// Range says in words which values are valid.
+func (d Declaration) Range() string {
+	switch {
+	case d.Type == Bool:
+		return "true or false"
+	case d.Type == Enum:
+		return "one of " + strings.Join(d.Values, ", ")
+	case d.Min != nil && d.Max != nil:
+		return fmt.Sprintf("a number from %v to %v", *d.Min, *d.Max)
+	case d.Min != nil:
+		return fmt.Sprintf("a number from %v up", *d.Min)
+	case d.Max != nil:
+		return fmt.Sprintf("a number up to %v", *d.Max)
+	default:
+		return "a finite number"
+	}
 }
 
 // Fact is something that the engine measures.

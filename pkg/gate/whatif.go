@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -15,6 +18,21 @@ import (
 type Case struct {
 	Action string         `json:"action"`
 	Facts  map[string]any `json:"facts"`
+}
+
+// ParseCase reads one JSON object. An unknown key is an error.
+func ParseCase(line []byte) (Case, error) {
+	var c Case
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&c)
+	if err == nil && len(bytes.TrimSpace(line[decoder.InputOffset():])) > 0 {
+		err = errors.New("there is more after the object")
+	}
+	if err != nil {
+		return Case{}, fmt.Errorf(`expected {"action": ..., "facts": {...}} on one line: %w`, err)
+	}
+	return c, nil
 }
 
 // Suppose decides a Case as if its facts had been measured. Naming an undeclared fact is an error, and denies.

@@ -145,7 +145,7 @@ func (c *compiler) expressions(clause *Clause, written *clauseSource, require *y
 			return node, err
 		}
 		if node == require {
-			condition = not(condition)
+			condition = Negate(condition)
 		}
 		clause.When.Args = append(clause.When.Args, condition)
 	}

@@ -38,9 +38,11 @@ type Condition struct {
 	Signs  Signs
 }
 
-func not(c *Condition) *Condition { return &Condition{Op: Not, Args: []*Condition{c}} }
+// Negate is the opposite of a condition.
+func Negate(c *Condition) *Condition { return &Condition{Op: Not, Args: []*Condition{c}} }
 
-func constant(truth bool) *Condition {
+// Constant is the condition that always, or never, holds.
+func Constant(truth bool) *Condition {
 	if truth {
 		return &Condition{Op: All}
 	}
@@ -50,7 +52,8 @@ func constant(truth bool) *Condition {
 // Mirrored is the set that holds for the negated sum.
 func (s Signs) Mirrored() Signs { return s&Zero | s&Negative<<2 | s&Positive>>2 }
 
-func signOf(comparison int) Signs { return Negative << (comparison + 1) }
+// SignOf turns the -1, 0 or 1 of a comparison into a member of Signs.
+func SignOf(comparison int) Signs { return Negative << (comparison + 1) }
 
 func compare(difference *Linear, op token.Token) *Condition {
 	signs := map[token.Token]Signs{
@@ -73,11 +76,11 @@ func (c *Condition) isolate() {
 	}
 	exact := new(big.Rat).Quo(c.Sum.Constant, new(big.Rat).Neg(term.Factor))
 	threshold, _ := exact.Float64()
-	if c.Signs&signOf(Exact(threshold).Cmp(exact)) != 0 {
+	if c.Signs&SignOf(Exact(threshold).Cmp(exact)) != 0 {
 		c.Signs |= Zero
 	} else {
 		c.Signs &^= Zero
 	}
-	c.Sum = &Linear{Terms: []Term{{Slot: term.Slot, Factor: big.NewRat(1, 1)}}, Constant: Exact(-threshold)}
+	c.Sum = term.Slot.Sum().plus(&Linear{Constant: Exact(-threshold)})
 	c.Sum.approximate()
 }

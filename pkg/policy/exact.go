@@ -27,7 +27,7 @@ func (a *Arithmetic) sign(l *Linear, values []float64) Signs {
 	case math.IsNaN(doubt):
 		return 0
 	}
-	return signOf(a.exceeds(l, values, 0))
+	return SignOf(a.exceeds(l, values, 0))
 }
 
 // Max evaluates a cap. It is never above the exact value, and NaN if a fact is missing or the sum overflows.

@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +49,7 @@ func (r *expressionReader) condition(tree ast.Expr) (*Condition, error) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
 			inner, err := r.condition(e.X)
-			return not(inner), err
+			return Negate(inner), err
 		}
 	case *ast.BinaryExpr:
 		if op, logical := map[token.Token]Op{token.LAND: All, token.LOR: Any}[e.Op]; logical {
@@ -73,7 +72,7 @@ func both[T any](e *ast.BinaryExpr, build func(ast.Expr) (T, error)) (left, righ
 
 func (r *expressionReader) truth(e *ast.Ident) (*Condition, error) {
 	if e.Name == "true" || e.Name == "false" {
-		return constant(e.Name == "true"), nil
+		return Constant(e.Name == "true"), nil
 	}
 	slot, fact, err := r.fact(nameOf(e))
 	if err == nil && fact.Type != facts.Bool {
@@ -100,7 +99,7 @@ func (r *expressionReader) comparison(e *ast.BinaryExpr) (*Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	difference := left.plus(right.times(big.NewRat(-1, 1)))
+	difference := left.Minus(right)
 	if err := difference.prepare(); err != nil {
 		return nil, misfit(e, err.Error())
 	}
@@ -162,7 +161,7 @@ func (r *expressionReader) choiceComparison(e *ast.BinaryExpr, left, right *choi
 	if e.Op == token.EQL {
 		return equal, nil
 	}
-	return &Condition{Op: All, Args: []*Condition{left.present(), right.present(), not(equal)}}, nil
+	return &Condition{Op: All, Args: []*Condition{left.present(), right.present(), Negate(equal)}}, nil
 }
 
 // known refuses a bare word that names no fact, such as an enum's value without its quotes.
@@ -177,16 +176,16 @@ func (r *expressionReader) known(tree ast.Expr) (bool, error) {
 
 func (c *choice) is(member int) *Condition {
 	if c.fact == nil {
-		return constant(true)
+		return Constant(true)
 	}
 	return &Condition{Op: Is, Slot: c.slot, Member: member}
 }
 
 func (c *choice) present() *Condition {
 	if c.fact == nil {
-		return constant(true)
+		return Constant(true)
 	}
-	return not(&Condition{Op: Missing, Slot: c.slot})
+	return Negate(&Condition{Op: Missing, Slot: c.slot})
 }
 
 func (r *expressionReader) cap(tree ast.Expr) (*Linear, error) {
@@ -208,7 +207,7 @@ func (r *expressionReader) linear(tree ast.Expr) (*Linear, error) {
 		}
 	case *ast.Ident:
 		slot, err := r.number(nameOf(e))
-		return &Linear{Terms: []Term{{Slot: slot, Factor: big.NewRat(1, 1)}}, Constant: new(big.Rat)}, err
+		return slot.Sum(), err
 	case *ast.UnaryExpr:
 		if e.Op == token.ADD || e.Op == token.SUB {
 			return r.linear(&ast.BinaryExpr{X: &ast.BasicLit{Value: "0"}, Op: e.Op, Y: e.X})
@@ -229,7 +228,7 @@ func (r *expressionReader) arithmetic(e *ast.BinaryExpr) (*Linear, error) {
 	case e.Op == token.ADD:
 		return left.plus(right), nil
 	case e.Op == token.SUB:
-		return left.plus(right.times(big.NewRat(-1, 1))), nil
+		return left.Minus(right), nil
 	case len(left.Terms) == 0:
 		left, right = right, left
 	case len(right.Terms) != 0:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"motionshield/pkg/facts"
@@ -55,24 +54,6 @@ func (f *Fact) Show(value float64) any {
 		return f.Values[int(value)]
 	default:
 		return value
-	}
-}
-
-// Range says in words which values are Valid.
-func (f *Fact) Range() string {
-	switch {
-	case f.Type == facts.Bool:
-		return "true or false"
-	case f.Type == facts.Enum:
-		return "one of " + strings.Join(f.Values, ", ")
-	case f.Min != nil && f.Max != nil:
-		return fmt.Sprintf("a number from %v to %v", *f.Min, *f.Max)
-	case f.Min != nil:
-		return fmt.Sprintf("a number from %v up", *f.Min)
-	case f.Max != nil:
-		return fmt.Sprintf("a number up to %v", *f.Max)
-	default:
-		return "a finite number"
 	}
 }
 

@@ -56,6 +56,14 @@ func (l *Linear) plus(other *Linear) *Linear {
 	return sum
 }
 
+// Minus is the difference of two sums.
+func (l *Linear) Minus(other *Linear) *Linear { return l.plus(other.times(big.NewRat(-1, 1))) }
+
+// Sum is one fact as a Linear.
+func (s Slot) Sum() *Linear {
+	return &Linear{Terms: []Term{{Slot: s, Factor: big.NewRat(1, 1)}}, Constant: new(big.Rat)}
+}
+
 func (l *Linear) numbers() []*big.Rat {
 	numbers := []*big.Rat{l.Constant}
 	for _, term := range l.Terms {

@@ -1,0 +1,90 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"motionshield/pkg/policy"
+)
+
+const maxOverlaps = 1000
+
+// gaps finds inputs that no rule decides, for the actions that the policy names, or for all if it names none.
+func (v *prover) gaps() {
+	for _, a := range v.unlike(func(name string) bool { return v.policy.Action(name).Named == v.actions[0].Named }) {
+		end := policy.Position{File: v.policy.Name, Line: 1}
+		for _, rule := range v.policy.Rules {
+			if rule.AppliesTo(a.Name) {
+				end = rule.At
+			}
+		}
+		undecided := v.outcome(a).none(matching)
+		remaining := undecided
+		for range maxRegions {
+			at, found := v.example(remaining)
+			if !found {
+				break
+			}
+			where := v.around(at, undecided)
+			remaining = allOf(remaining, policy.Negate(allOf(where...)))
+			v.add(v.witnessed(Finding{
+				Kind: Gap, Summary: "no rule gives " + a.Name + " a verdict", Region: v.space.words(where),
+				Hint: "The gate denies here without a reason of yours. Add a rule for this region; a `require` that holds permits nothing.",
+			}, a, at), end)
+		}
+	}
+}
+
+// overlaps lists pairs of rules that match one input with different verdicts.
+func (v *prover) overlaps() {
+	listed := 0
+	for i, first := range v.policy.Rules {
+		rivals := slices.DeleteFunc(slices.Clone(v.policy.Rules[i+1:]), func(second *policy.Rule) bool {
+			return second.Verdict == first.Verdict || v.commonAction(first, second) == nil
+		})
+		for len(rivals) > 0 {
+			conditions := make([]formula, len(rivals))
+			for j, rival := range rivals {
+				conditions[j] = rival.When
+			}
+			at, found := v.example(allOf(first.When, anyOf(conditions...)))
+			if !found {
+				break
+			}
+			var rest []*policy.Rule
+			for _, second := range rivals {
+				if !at.holds(second.When) {
+					rest = append(rest, second)
+					continue
+				}
+				if listed++; listed > maxOverlaps {
+					v.report.Notes = append(v.report.Notes, fmt.Sprintf("Only the first %d overlaps are listed.", maxOverlaps))
+					return
+				}
+				v.addOverlap(first, second, at)
+			}
+			rivals = rest
+		}
+	}
+}
+
+func (v *prover) commonAction(first, second *policy.Rule) *policy.Action {
+	for _, a := range v.actions {
+		if first.AppliesTo(a.Name) && second.AppliesTo(a.Name) {
+			return a
+		}
+	}
+	return nil
+}
+
+func (v *prover) addOverlap(strict, lax *policy.Rule, at point) {
+	if lax.Verdict < strict.Verdict {
+		strict, lax = lax, strict
+	}
+	v.add(v.witnessed(Finding{
+		Kind: Overlap, Rules: []string{strict.Name, lax.Name},
+		Summary: fmt.Sprintf("%s (%v) overrides %s (%v, %v)", strict.Name, strict.Verdict, lax.Name, lax.Verdict, lax.At),
+		Region:  v.space.words(tightest(at.reasons(nil, allOf(strict.When, lax.When), true))),
+		Hint:    "The stricter verdict wins. To be clean under --strict, narrow " + lax.Name + " to leave this region out.",
+	}, v.commonAction(strict, lax), at), strict.At)
+}

@@ -1,0 +1,92 @@
+package verify
+
+import (
+	"math/big"
+	"slices"
+
+	"motionshield/pkg/policy"
+)
+
+// Every question is put as a policy.Condition, so one translation serves the solver and one walk explains its answer.
+type formula = *policy.Condition
+
+func allOf(parts ...formula) formula { return &policy.Condition{Op: policy.All, Args: parts} }
+func anyOf(parts ...formula) formula { return &policy.Condition{Op: policy.Any, Args: parts} }
+
+func missing(slot policy.Slot) formula { return &policy.Condition{Op: policy.Missing, Slot: slot} }
+
+func is(slot policy.Slot, member int) formula {
+	return &policy.Condition{Op: policy.Is, Slot: slot, Member: member}
+}
+
+func compare(left *policy.Linear, signs policy.Signs, right *policy.Linear) formula {
+	return &policy.Condition{Op: policy.Compare, Sum: left.Minus(right), Signs: signs}
+}
+
+func atMost(left, right *policy.Linear) formula {
+	return compare(left, policy.Negative|policy.Zero, right)
+}
+
+func number(value *big.Rat) *policy.Linear { return &policy.Linear{Constant: value} }
+
+// slotsOf lists the facts in a Missing, Is or Compare.
+func slotsOf(atom formula) []policy.Slot {
+	if atom.Op != policy.Compare {
+		return []policy.Slot{atom.Slot}
+	}
+	slots := make([]policy.Slot, len(atom.Sum.Terms))
+	for i, term := range atom.Sum.Terms {
+		slots[i] = term.Slot
+	}
+	return slots
+}
+
+func isAtom(f formula) bool { return f.Op >= policy.Missing }
+
+// rewrite replaces atoms, and shares every part that does not change.
+func rewrite(f formula, replace func(atom formula) formula) formula {
+	if isAtom(f) {
+		return replace(f)
+	}
+	args := make([]formula, len(f.Args))
+	for i, arg := range f.Args {
+		args[i] = rewrite(arg, replace)
+	}
+	if slices.Equal(args, f.Args) {
+		return f
+	}
+	return &policy.Condition{Op: f.Op, Args: args}
+}
+
+// point is one input, exactly. A missing fact is nil; a bool or enum is its index.
+type point []*big.Rat
+
+// sum is nil if a fact in it is missing.
+func (p point) sum(l *policy.Linear) *big.Rat {
+	total := new(big.Rat).Set(l.Constant)
+	for _, term := range l.Terms {
+		if p[term.Slot] == nil {
+			return nil
+		}
+		total.Add(total, new(big.Rat).Mul(term.Factor, p[term.Slot]))
+	}
+	return total
+}
+
+func (p point) holds(f formula) bool {
+	switch f.Op {
+	case policy.All:
+		return !slices.ContainsFunc(f.Args, func(arg formula) bool { return !p.holds(arg) })
+	case policy.Any:
+		return slices.ContainsFunc(f.Args, p.holds)
+	case policy.Not:
+		return !p.holds(f.Args[0])
+	case policy.Missing:
+		return p[f.Slot] == nil
+	case policy.Is:
+		return p[f.Slot] != nil && p[f.Slot].Num().Int64() == int64(f.Member)
+	default:
+		total := p.sum(f.Sum)
+		return total != nil && f.Signs&policy.SignOf(total.Sign()) != 0
+	}
+}

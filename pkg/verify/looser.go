@@ -1,0 +1,159 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"motionshield/pkg/policy"
+)
+
+// loosening is an input for which one outcome is more permissive than another.
+type loosening struct {
+	at     point
+	where  region
+	change string
+	lost   []*policy.Rule // the rules of the stricter outcome that made the difference
+}
+
+// looser looks, within scope, for a laxer verdict, then a higher cap, then a dropped obligation.
+func (v *prover) looser(strict, lax outcome, scope formula) (loosening, bool) {
+	var ways []formula
+	for _, verdict := range policy.Verdicts()[:policy.Allow] {
+		ways = append(ways, allOf(strict.atMost(verdict), policy.Negate(lax.atMost(verdict))))
+	}
+	if at, found := v.example(allOf(scope, anyOf(ways...))); found {
+		was, lost := strict.verdictAt(at)
+		now, _ := lax.verdictAt(at)
+		return loosening{at, v.around(at, ways[was]), fmt.Sprintf("%v becomes %v", was, now), lost}, true
+	}
+	admitted := policy.Negate(lax.denied())
+	slots, obligations := strict.demands()
+	for _, slot := range slots {
+		higher := func(bound *policy.Linear) formula {
+			return allOf(admitted, strict.some(capping(slot, bound)), lax.none(capping(slot, bound)))
+		}
+		if at, found := v.example(allOf(scope, higher(v.bound.Sum()))); found {
+			rule, lowest := strict.lowestCap(slot, at)
+			change := fmt.Sprintf("the cap on %s goes from %s to %s", v.space.Facts[slot].Name, capText(strict, slot, at), capText(lax, slot, at))
+			return loosening{at, v.around(at, higher(lowest)), change, []*policy.Rule{rule}}, true
+		}
+	}
+	for _, obligation := range obligations {
+		dropped := allOf(admitted, strict.some(obliging(obligation)), lax.none(obliging(obligation)))
+		if at, found := v.example(allOf(scope, dropped)); found {
+			i := slices.IndexFunc(strict.rulings, func(r *ruling) bool { return obliging(obligation)(r) != nil && at.holds(r.matches) })
+			return loosening{at, v.around(at, dropped), "the obligation " + obligation + " is dropped", []*policy.Rule{strict.rulings[i].rule}}, true
+		}
+	}
+	return loosening{}, false
+}
+
+// demands lists every fact that a rule caps, and every obligation of a rule that permits.
+func (o outcome) demands() (capped []policy.Slot, obligations []string) {
+	for _, r := range o.rulings {
+		for _, c := range r.caps {
+			capped = append(capped, c.Slot)
+		}
+		if r.rule.Verdict != policy.Deny {
+			obligations = append(obligations, r.rule.Obligations...)
+		}
+	}
+	slices.Sort(capped)
+	slices.Sort(obligations)
+	return slices.Compact(capped), slices.Compact(obligations)
+}
+
+func capText(o outcome, slot policy.Slot, at point) string {
+	_, lowest := o.lowestCap(slot, at)
+	if lowest == nil {
+		return "none"
+	}
+	value, _ := nearest(at.sum(lowest))
+	return fmt.Sprint(value)
+}
+
+// failsOpen takes away one reading at a time. Others may be missing already, so this covers losing several.
+func (v *prover) failsOpen() {
+	reported := map[policy.Slot]bool{}
+	for _, a := range v.unlike(func(string) bool { return true }) {
+		with := v.outcome(a)
+		for _, slot := range a.Uses {
+			if fact := &v.policy.Facts[slot]; fact.Optional && !reported[slot] {
+				reported[slot] = v.opensWithout(slot, a, with)
+			}
+		}
+	}
+}
+
+func (v *prover) opensWithout(slot policy.Slot, a *policy.Action, with outcome) bool {
+	without := outcome{invalid: with.invalid}
+	var users []*policy.Rule
+	for _, r := range with.rulings {
+		if slices.Contains(r.rule.Uses, slot) {
+			users = append(users, r.rule)
+			r = r.rewritten(func(atom formula) formula {
+				if slices.Contains(slotsOf(atom), slot) {
+					return policy.Constant(atom.Op == policy.Missing)
+				}
+				return atom
+			})
+		}
+		without.rulings = append(without.rulings, r)
+	}
+	found, opens := v.looser(with, without, policy.Negate(missing(slot)))
+	if !opens {
+		return false
+	}
+	if len(found.lost) == 0 { // no rule matched with the reading, so blame those that match without it
+		_, found.lost = without.verdictAt(found.at)
+	}
+	name := v.policy.Facts[slot].Name
+	f := v.witnessed(Finding{
+		Kind: FailsOpen, Rules: names(found.lost), Summary: "when " + name + " is lost, " + found.change, Region: v.space.words(found.where),
+		Hint: "A comparison with a missing fact is false. Add a rule for missing(" + name + ") that is at least as strict, or drop `optional`.",
+	}, a, found.at)
+	baseline := v.witnessed(f, a, found.at).Witness
+	f.Baseline = &baseline
+	delete(f.Witness.Facts, name)
+	v.add(f, append(found.lost, users...)[0].At)
+	return true
+}
+
+// widens lists regions in which the policy is more permissive than the old one.
+func (v *prover) widens(old *older) {
+	var done []*policy.Action
+	for _, a := range v.actions {
+		was := old.policy.Action(a.Name)
+		if was != nil && slices.ContainsFunc(done, func(b *policy.Action) bool {
+			return slices.Equal(a.Rules, b.Rules) && slices.Equal(was.Rules, old.policy.Action(b.Name).Rules)
+		}) {
+			continue
+		}
+		oldFacts := declared(old.policy)
+		if was != nil {
+			done, oldFacts = append(done, a), append(oldFacts, was.Uses...)
+		}
+		for i, slot := range oldFacts {
+			oldFacts[i] = old.slots[slot]
+		}
+		v.widensAction(a, old.outcome(a.Name), oldFacts)
+	}
+}
+
+func (v *prover) widensAction(a *policy.Action, before outcome, oldFacts []policy.Slot) {
+	now, remaining := v.outcome(a), policy.Constant(true)
+	for range maxRegions {
+		found, wider := v.looser(before, now, remaining)
+		if !wider {
+			return
+		}
+		remaining = allOf(remaining, policy.Negate(allOf(found.where...)))
+		_, by := now.verdictAt(found.at)
+		baseline := v.caseOf(a.Name, found.at, oldFacts)
+		v.add(v.witnessed(Finding{
+			Kind: Widens, Rules: names(slices.Concat(by, found.lost)), Baseline: &baseline,
+			Summary: "for " + a.Name + ", " + found.change, Region: v.space.words(found.where),
+			Hint: "If this is meant, review it as a new permission. If not, restore the old limit.",
+		}, a, found.at), by[0].At)
+	}
+}

@@ -1,0 +1,83 @@
+package verify
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"motionshield/pkg/gate"
+	"motionshield/pkg/policy"
+)
+
+// nearest is the finite float closest to a value, and whether that float stands for the value exactly.
+func nearest(value *big.Rat) (float64, bool) {
+	rounded, _ := value.Float64()
+	rounded = min(max(rounded, -math.MaxFloat64), math.MaxFloat64)
+	return rounded, policy.Exact(rounded).Cmp(value) == 0
+}
+
+// unspellable is the first fact whose value no line of JSON can give, such as a third, or -1.
+func (v *prover) unspellable(at point) int {
+	return slices.IndexFunc(at[:v.bound], func(value *big.Rat) bool {
+		if value == nil || value.IsInt() && value.Num().BitLen() < 50 {
+			return false
+		}
+		_, exact := nearest(value)
+		return !exact
+	})
+}
+
+// example finds an input where the formula holds, in decimals if it can.
+func (v *prover) example(f formula) (point, bool) {
+	at, found := v.solver.find(f)
+	for moved := found; moved; {
+		slot := v.unspellable(at)
+		if slot < 0 {
+			break
+		}
+		moved = false
+		for _, decimal := range decimalsNear(at[slot]) {
+			pinned := allOf(f, compare(policy.Slot(slot).Sum(), policy.Zero, number(decimal)))
+			if next, possible := v.solver.find(pinned); possible {
+				at, f, moved = next, pinned, true
+				break
+			}
+		}
+	}
+	return at, found
+}
+
+// decimalsNear gives values on both sides, the shortest first.
+func decimalsNear(value *big.Rat) (decimals []*big.Rat) {
+	centre, _ := nearest(value)
+	candidates := []float64{}
+	for _, places := range []int{0, 1, 2, 3, 6, 9, 12} {
+		scale := math.Pow10(places)
+		candidates = append(candidates, math.Floor(centre*scale)/scale, math.Ceil(centre*scale)/scale)
+	}
+	for _, candidate := range append(candidates, centre, math.Nextafter(centre, math.Inf(1)), math.Nextafter(centre, math.Inf(-1))) {
+		if !math.IsInf(candidate, 0) {
+			decimals = append(decimals, policy.Exact(candidate))
+		}
+	}
+	return decimals
+}
+
+// caseOf writes some of a point's facts as a line for `shield check`.
+func (v *prover) caseOf(action string, at point, slots []policy.Slot) gate.Case {
+	c := gate.Case{Action: action, Facts: map[string]any{}}
+	for _, slot := range slots {
+		if fact := &v.space.Facts[slot]; at[slot] != nil {
+			value, _ := nearest(at[slot])
+			c.Facts[fact.Name] = fact.Show(value)
+		}
+	}
+	return c
+}
+
+// witnessed completes a finding with the facts that the policy declares or the action needs, and any others.
+func (v *prover) witnessed(f Finding, a *policy.Action, at point, others ...policy.Slot) Finding {
+	f.Witness = v.caseOf(a.Name, at, slices.Concat(declared(v.policy), a.Uses, others))
+	f.Rounded = v.unspellable(at) >= 0
+	return f
+}
