@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"strconv"
 	"strings"
 	"time"
 
+	"motionshield/internal/plaintext"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
 )
@@ -24,7 +24,7 @@ func (e *Entry) Decision() gate.Packet {
 
 // Summary is one line for people, with times in the given zone.
 func (e *Entry) Summary(zone *time.Location) string {
-	return printable(e.Began().In(zone).Format(TimeLayout) + "  " + e.what())
+	return plaintext.Line(e.Began().In(zone).Format(TimeLayout) + "  " + e.what())
 }
 
 func (e *Entry) what() string {
@@ -66,9 +66,9 @@ func (e *Entry) Proof() []string {
 	var lines []string
 	packet := e.Decision()
 	for _, step := range packet.Proof {
-		lines = append(lines, printable(strings.TrimSpace(fmt.Sprintf("%s, %s: %s  %s", step.Rule, step.Verdict, step.Because, step.At))))
+		lines = append(lines, plaintext.Line(strings.TrimSpace(fmt.Sprintf("%s, %s: %s  %s", step.Rule, step.Verdict, step.Because, step.At))))
 		for _, fact := range step.Facts {
-			lines = append(lines, printable("  "+describeFact(fact)))
+			lines = append(lines, plaintext.Line("  "+describeFact(fact)))
 		}
 	}
 	return lines
@@ -129,17 +129,4 @@ func describeTrajectory(trajectory *msgs.JointTrajectory) string {
 	}
 	last := trajectory.Points[len(trajectory.Points)-1]
 	return fmt.Sprintf("%d points ending at %.3g after %s", len(trajectory.Points), last.Positions, last.TimeFromStart.Duration())
-}
-
-// printable keeps line breaks and terminal codes in other people's text from forging lines.
-func printable(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if strconv.IsPrint(r) {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return safe.String()
 }

@@ -113,7 +113,7 @@ func TestBadProposalsStayOnTheRecord(t *testing.T) {
 	entries := r.intact(KindDecision)
 	require.Len(t, entries, 4)
 	assert.Equal(t, "NaN m/s, -Inf rad/s", entries[0].Proposal.String())
-	assert.Contains(t, entries[1].Summary(time.UTC), `x\n\x1b[2J`)
+	assert.Contains(t, entries[1].Summary(time.UTC), "x??[2J")
 	assert.JSONEq(t, `{"decision":"deny","abridged":true}`, string(entries[2].Packet))
 	assert.Regexp(t, "^sha256:", entries[3].Proposal.Digest)
 }
