@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 def message_class(name):
     package, kind, short = name.split("/")
     module = importlib.import_module(f"{package}.{kind}")
-    if kind == "action":
+    if kind != "msg":
         module = sys.modules[getattr(module, short.split("_")[0]).__module__]
     return getattr(module, short)
 
