@@ -1,0 +1,11 @@
+.PHONY: demo campaign
+
+demo:
+	@scripts/demo
+
+# `make campaign SEED=N TRACE=out/episode.png` replays one episode step by step.
+EPISODES ?= 10000
+SEED ?= 1
+MAPS ?= $(wildcard $(foreach map,turtlebot3_world depot warehouse,../shared/data/ros/maps/$(map).yaml))
+campaign:
+	go run ./test/campaign -episodes $(EPISODES) -seed $(SEED) $(if $(TRACE),-trace $(TRACE)) $(MAPS)
