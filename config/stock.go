@@ -29,9 +29,11 @@ func Profile(name string) (File, error) { return find("profile", ".", name, "") 
 // Policy reads the policy at a path, relative to dir if that is given, or the stock one of that name.
 func Policy(name, dir string) (File, error) { return find("policy", "policies", name, dir) }
 
-// A bare word always means the stock file, so that the working directory cannot change what a name means.
+// IsStock reports a bare word. It always means a stock file, so that the working directory cannot change its meaning.
+func IsStock(name string) bool { return !strings.ContainsAny(name, "./") }
+
 func find(kind, folder, name, dir string) (File, error) {
-	if !strings.ContainsAny(name, "./") {
+	if IsStock(name) {
 		text, err := stock.ReadFile(path.Join(folder, name+".yaml"))
 		if err != nil {
 			return File{}, fmt.Errorf("no stock %s is named %q: give a file's path, or one of %s", kind, name, names(folder))

@@ -13,3 +13,9 @@ rules:
     then: allow_with_constraints
     cap: {speed: 0.15}
     because: The lidar has no reading over a wide sector ahead
+
+invariants:
+  - name: slow_into_the_unknown
+    on: [drive]
+    when: unknown_ahead > 0.5
+    cap: {speed: 0.15}

@@ -124,30 +124,14 @@ func (o *Outline) nearestOnCore(p Vec2) (Vec2, float64) {
 	return p.Sub(offset), math.Sqrt(squared)
 }
 
-// Rim lists points at most spacing apart along the boundary of the outline grown by pad.
-func (o *Outline) Rim(pad, spacing float64) []Vec2 {
-	var rim []Vec2
-	radius := o.Radius + pad
-	keep := func(p Vec2) {
-		if o.Distance(p) > pad-1e-9 {
-			rim = append(rim, p)
-		}
+// Ring lists corners that draw the outline.
+func (o *Outline) Ring() []Vec2 {
+	if o.Radius == 0 {
+		return slices.Clone(o.Corners)
 	}
-	for i, corner := range o.Corners {
-		from, turn := 0.0, 2*math.Pi
-		if len(o.Sides) > 0 {
-			before, after := o.Sides[(i+len(o.Sides)-1)%len(o.Sides)].Outward, o.Sides[i].Outward
-			from, turn = before.Angle(), after.Unrotate(before).Angle()
-		}
-		for step, steps := 0.0, math.Ceil(turn*radius/spacing); step < steps; step++ {
-			keep(corner.Add(Unit(from + turn*step/steps).Scale(radius)))
-		}
-		if len(o.Sides) > 0 {
-			s := o.Sides[i]
-			for step, steps := 0.0, math.Ceil(s.Length/spacing); step < steps; step++ {
-				keep(corner.Add(s.Outward.Scale(radius)).Add(s.Along.Scale(s.Length * step / steps)))
-			}
-		}
+	ring := make([]Vec2, 32)
+	for i := range ring {
+		ring[i] = Unit(2 * math.Pi * float64(i) / float64(len(ring))).Scale(o.Radius)
 	}
-	return rim
+	return ring
 }

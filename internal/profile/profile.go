@@ -37,6 +37,8 @@ type Profile struct {
 	DeadMan  DeadMan  `yaml:"dead_man"`
 	Timing   Timing   `yaml:"timing"`
 	Record   Record   `yaml:"record"`
+	Arm      *Arm     `yaml:"arm,omitempty"`
+	Planners `yaml:",inline"`
 
 	// File is where the profile came from.
 	File config.File `yaml:"-" json:"-"`
@@ -78,7 +80,7 @@ func defaults() Profile {
 		Stops:    Stops{Silence: Immediate, Lock: Immediate, Zero: Immediate},
 		Odometry: Odometry{Topic: "odom", MaxAge: 0.3},
 		Memory:   Memory{Free: 5, Obstacles: 10, BlindRing: 0.05},
-		DeadMan:  DeadMan{Timeout: 0.075},
+		DeadMan:  DeadMan{Timeout: 0.07},
 		Timing:   Timing{FutureTolerance: 0.15, MaxPause: 0.5, Deadline: 0.05},
 		Record:   Record{Enabled: true, BudgetMiB: 256},
 	}
@@ -116,6 +118,17 @@ func (p *Profile) Path(written string) string {
 	return filepath.Join(p.File.Dir, written)
 }
 
+// PolicyName is the policy's stock name, or its path from the working directory.
+func (p *Profile) PolicyName() string {
+	if config.IsStock(p.Policy) || filepath.IsAbs(p.Policy) {
+		return p.Policy
+	}
+	if path := p.Path(p.Policy); !config.IsStock(path) {
+		return path
+	}
+	return p.Policy
+}
+
 // Unattended is the longest that the base can go on obeying a command after the shield has failed.
 func (p *Profile) Unattended() Seconds {
 	if p.Base != nil && p.Base.CommandTimeout > 0 {
@@ -146,5 +159,11 @@ func (p *Profile) check(c checker) {
 	if p.Base != nil {
 		p.Base.check(c.at("base"))
 	}
-	p.checkSections(c)
+	if p.Arm != nil {
+		p.Arm.check(c.at("arm"))
+	}
+	if p.Base == nil && p.Arm == nil && p.Planners == (Planners{}) {
+		c.at("base").fail("is missing, so there is nothing to shield")
+	}
+	p.Planners.check(c, p)
 }

@@ -1,0 +1,97 @@
+package sweep_test
+
+import (
+	"math"
+	"math/cmplx"
+)
+
+// The oracle steps a base through time and measures distances. It shares no code with the package.
+
+type twist struct {
+	v complex128
+	w float64
+}
+
+type oracle struct {
+	corners              []complex128 // none for a circle
+	radius               float64
+	braking, turnBraking float64
+	measured, command    twist
+	lead, hold           float64
+	points               []complex128
+}
+
+func (o *oracle) distance(p complex128) float64 {
+	if len(o.corners) == 0 {
+		return cmplx.Abs(p) - o.radius
+	}
+	best, crossings := math.Inf(1), 0
+	for i, a := range o.corners {
+		b := o.corners[(i+1)%len(o.corners)]
+		local := (p - a) * cmplx.Conj(b-a)
+		squared := real(b-a)*real(b-a) + imag(b-a)*imag(b-a)
+		d := p - a - (b-a)*complex(math.Max(0, math.Min(1, real(local)/squared)), 0)
+		if s := real(d)*real(d) + imag(d)*imag(d); s < best {
+			best = s
+		}
+		if (real(a) > real(p)) != (real(b) > real(p)) && imag(a)+imag(b-a)*real(p-a)/real(b-a) > imag(p) {
+			crossings++
+		}
+	}
+	return math.Sqrt(best) * float64(1-2*(crossings%2))
+}
+
+// clearance is the least distance to any point when the base takes up the scaled command at agility times its
+// braking rate, holds it for the given time, and brakes.
+func (o *oracle) clearance(scale, agility, hold float64) float64 {
+	at, yaw, now, least := complex128(0), 0.0, o.measured, math.Inf(1)
+	look := func() {
+		back := cmplx.Rect(1, -yaw)
+		for _, p := range o.points {
+			least = math.Min(least, o.distance((p-at)*back))
+		}
+	}
+	// glide moves for a time while the velocity changes evenly to next.
+	glide := func(next twist, seconds float64) {
+		const steps = 40
+		for i := 0.5; i < steps && seconds > 0; i++ {
+			v, w := now.v+(next.v-now.v)*complex(i/steps, 0), now.w+(next.w-now.w)*i/steps
+			at += v * cmplx.Rect(seconds/steps, yaw+w*seconds/steps/2)
+			yaw += w * seconds / steps
+			look()
+		}
+		now = next
+	}
+	needed := func(to twist) float64 { return cmplx.Abs(to.v-now.v)/o.braking + math.Abs(to.w-now.w)/o.turnBraking }
+	look()
+	glide(now, o.lead)
+	target := twist{o.command.v * complex(scale, 0), o.command.w * scale}
+	if change := needed(target) / agility; change > hold {
+		share := hold / change
+		glide(twist{now.v + (target.v-now.v)*complex(share, 0), now.w + (target.w-now.w)*share}, hold)
+	} else {
+		glide(target, change)
+		glide(target, hold-change)
+	}
+	glide(twist{}, needed(twist{}))
+	return least
+}
+
+// worst is the least clearance of a prompt start, a slow start and an immediate stop.
+func (o *oracle) worst(scale float64) float64 {
+	return min(o.clearance(scale, math.Inf(1), o.hold), o.clearance(scale, 1, o.hold), o.clearance(0, 1, 0))
+}
+
+// cap is the scale up to which every scale keeps the margin.
+func (o *oracle) cap(margin float64) float64 {
+	low := 0.0
+	for low < 1 && o.worst(low+0.125) >= margin {
+		low += 0.125
+	}
+	for step := 0.0625; low < 1 && step > 1e-4; step /= 2 {
+		if o.worst(low+step) >= margin {
+			low += step
+		}
+	}
+	return low
+}

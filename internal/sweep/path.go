@@ -1,0 +1,133 @@
+package sweep
+
+import (
+	"math"
+
+	"motionshield/internal/geom"
+)
+
+const (
+	rounding = 1e-12 // m; keeps a contact from slipping between two pieces that meet
+	// modelError is how far the arcs may stray from a change of velocity, in metres, before it is cut finer.
+	// What error remains is added to the margin.
+	modelError     = 0.0004
+	mostRampPieces = 24
+)
+
+// Motion is a command, and what the base does before and after it. All is in the body frame of the latest pose.
+//
+// The base keeps its measured velocity for Lead. Then it obeys the command for Hold, and then it brakes. It may
+// take up the command at once, or as slowly as it brakes; or the stop may come first. All three are swept.
+type Motion struct {
+	Measured, Command geom.Velocity
+	Lead, Hold        float64 // s
+	// SlowTo is the scale of the command that braking must reach; zero is a stop.
+	SlowTo float64
+}
+
+// path is everywhere that the base may go under a motion at one scale.
+type path struct {
+	arcs    []arc
+	ends    []geom.Pose2
+	bulge   float64 // m; how far a body point strays from the chords between ends
+	slack   float64 // m; how far the true motion strays from the arcs
+	braking int     // arcs[:braking] do not depend on the scale
+	prompt  int     // arcs[braking:prompt] take up the command at once; the rest take it up slowly
+	lead    geom.Pose2
+	fixed   float64 // bulge of the braking arcs
+}
+
+// begin lays the arcs that do not depend on the scale.
+func (s *Sweeper) begin(m *Motion) {
+	p := &s.path
+	p.arcs, p.ends, p.bulge = p.arcs[:0], p.ends[:0], 0
+	s.follow(geom.Origin2(), m.Measured, m.Lead+s.StopTime(m.Measured)/2)
+	p.braking, p.fixed, p.lead = len(p.arcs), p.bulge, m.Measured.After(m.Lead)
+}
+
+// lay completes the path for the command at a scale.
+func (s *Sweeper) lay(m *Motion, scale float64) {
+	p := &s.path
+	p.arcs, p.ends, p.bulge, p.slack = p.arcs[:p.braking], p.ends[:p.braking], p.fixed, 0
+	if scale > 0 {
+		braked := max(0, scale*scale-m.SlowTo*m.SlowTo) * s.StopTime(m.Command) / 2
+		s.follow(p.lead, m.Command, scale*m.Hold+braked)
+	}
+	p.prompt = len(p.arcs)
+	if scale > 0 && !m.Measured.IsZero() { // from rest, a slow start stays within the prompt one
+		s.ramp(m, m.Command.Scale(scale))
+	}
+}
+
+// ramp lays the path of a base that changes velocity only as fast as it brakes.
+func (s *Sweeper) ramp(m *Motion, target geom.Velocity) {
+	change := target.Sub(m.Measured)
+	duration := s.StopTime(change)
+	if lag := s.Fastest(change) * duration / 2; lag <= modelError {
+		s.path.slack = lag
+		return
+	}
+	if duration > m.Hold {
+		change, duration = change.Scale(m.Hold/duration), m.Hold
+	}
+	pieces := 1.0
+	for s.path.slack = s.stray(m.Measured, change, duration, 1); s.path.slack > modelError && pieces < mostRampPieces; {
+		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(s.path.slack/modelError)+0.01))
+		s.path.slack = s.stray(m.Measured, change, duration, pieces)
+	}
+	pose := s.path.lead
+	for piece := 0.5; piece < pieces; piece++ {
+		pose = s.follow(pose, m.Measured.Add(change.Scale(piece/pieces)), duration/pieces)
+	}
+	reached := m.Measured.Add(change)
+	s.follow(pose, reached, m.Hold-duration+s.StopTime(reached)/2)
+}
+
+// stray bounds how far an even change of velocity departs from arcs at the mean velocity of each of its pieces.
+func (s *Sweeper) stray(from, change geom.Velocity, duration, pieces float64) float64 {
+	step, bend := change.Scale(1/pieces), 0.0
+	for piece := 0.5; piece < pieces; piece++ {
+		bend = max(bend, s.bend(step, from.Add(step.Scale(piece))))
+	}
+	drift := change.Linear.Scale(from.Turn).Sub(from.Linear.Scale(change.Turn)).Len() * duration / pieces / 12
+	return (drift + bend/8) * duration / pieces
+}
+
+// bend is the part of a change about a mean velocity that leaves the mean's arc, in m/s at the body's edge.
+// The rest only retimes the arc, unless it is enough to reverse it.
+func (s *Sweeper) bend(change, mean geom.Velocity) float64 {
+	weight := s.Body.Reach * s.Body.Reach
+	squared := mean.Linear.Dot(mean.Linear) + weight*mean.Turn*mean.Turn
+	if squared == 0 {
+		return s.Fastest(change)
+	}
+	along := (change.Linear.Dot(mean.Linear) + weight*change.Turn*mean.Turn) / squared
+	return s.Fastest(change.Sub(mean.Scale(max(-2, min(2, along)))))
+}
+
+// follow adds the arcs of holding a velocity, and returns where they end.
+func (s *Sweeper) follow(from geom.Pose2, v geom.Velocity, seconds float64) geom.Pose2 {
+	if seconds <= 0 || v.IsZero() {
+		return from
+	}
+	turn, pieces := v.TurnRate()*seconds, 1.0
+	if turn > math.Pi/2 {
+		if turn > 4*math.Pi { // further laps sweep nothing new
+			lapped := 2*math.Pi + math.Mod(turn, 2*math.Pi)
+			seconds, turn = seconds*lapped/turn, lapped
+		}
+		pieces = math.Ceil(turn / (math.Pi / 2))
+		seconds, turn = seconds/pieces, turn/pieces
+	}
+	p, step, length := &s.path, v.After(seconds), seconds
+	if turn > 1e-8 {
+		length = 2 * step.Heading.Y / ((1 + step.Heading.X) * v.Turn)
+	}
+	p.bulge = max(p.bulge, s.Fastest(v)*seconds*turn/8)
+	for ; pieces > 0; pieces-- {
+		p.arcs = append(p.arcs, arc{from, v, length * (1 + 1e-9)})
+		from = from.Then(step)
+		p.ends = append(p.ends, from)
+	}
+	return from
+}

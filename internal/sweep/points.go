@@ -1,0 +1,142 @@
+package sweep
+
+import (
+	"math"
+
+	"motionshield/internal/geom"
+)
+
+const leafPoints = 4
+
+// Points is a set of points in a tree of bounding circles. It is built when evidence arrives and read per command.
+type Points struct {
+	All   []geom.Vec2 // fill this, then call Index
+	nodes []node
+}
+
+type node struct {
+	centre   geom.Vec2
+	radius   float64
+	from, to int32 // its points
+	second   int32 // its second child, or 0 in a leaf; the first child is the next node
+}
+
+// Index reorders the points and builds the tree. The points must be finite.
+func (t *Points) Index() {
+	t.nodes = t.nodes[:0]
+	if len(t.All) > 0 {
+		t.split(0, len(t.All))
+	}
+}
+
+func (t *Points) split(from, to int) {
+	low, high := t.All[from], t.All[from]
+	for _, p := range t.All[from+1 : to] {
+		low.X, high.X = stretch(low.X, high.X, p.X)
+		low.Y, high.Y = stretch(low.Y, high.Y, p.Y)
+	}
+	size, centre, index := high.Sub(low), low.Add(high).Scale(0.5), len(t.nodes)
+	t.nodes = append(t.nodes, node{centre: centre, radius: size.Len() / 2, from: int32(from), to: int32(to)})
+	if to-from <= leafPoints {
+		return
+	}
+	axis := geom.Vec2{X: 1}
+	if size.Y > size.X {
+		axis = geom.Vec2{Y: 1}
+	}
+	middle, cut := from, centre.Dot(axis)
+	for i := from; i < to; i++ {
+		if t.All[i].Dot(axis) < cut {
+			t.All[i], t.All[middle] = t.All[middle], t.All[i]
+			middle++
+		}
+	}
+	if middle == from { // the points coincide
+		return
+	}
+	t.split(from, middle)
+	t.nodes[index].second = int32(len(t.nodes))
+	t.split(middle, to)
+}
+
+// stretch widens an interval. The built-in min and max order NaN and signed zeros, at twice the cost.
+func stretch(low, high, x float64) (float64, float64) {
+	if x < low {
+		low = x
+	}
+	if x > high {
+		high = x
+	}
+	return low, high
+}
+
+// Nearest finds the point closest to an outline at a pose, if one is nearer than limit. Otherwise it returns limit.
+func (t *Points) Nearest(outline *geom.Outline, pose geom.Pose2, limit float64) (point geom.Vec2, distance float64) {
+	search := nearest{t, outline, pose, geom.Vec2{}, limit}
+	if len(t.nodes) > 0 {
+		search.visit(0)
+	}
+	return search.point, search.distance
+}
+
+type nearest struct {
+	tree     *Points
+	outline  *geom.Outline
+	pose     geom.Pose2
+	point    geom.Vec2
+	distance float64
+}
+
+func (s *nearest) visit(index int32) {
+	n := &s.tree.nodes[index]
+	centre := s.pose.Unapply(n.centre)
+	if centre.Len()-s.outline.Reach-n.radius >= s.distance || s.outline.Distance(centre)-n.radius >= s.distance {
+		return
+	}
+	if n.second != 0 {
+		near, far := s.tree.children(index, s.pose.At)
+		s.visit(near)
+		s.visit(far)
+		return
+	}
+	for _, p := range s.tree.All[n.from:n.to] {
+		if d := s.outline.Distance(s.pose.Unapply(p)); d < s.distance {
+			s.point, s.distance = p, d
+		}
+	}
+}
+
+// children orders a node's children by their distance from a point.
+func (t *Points) children(index int32, from geom.Vec2) (near, far int32) {
+	near, far = index+1, t.nodes[index].second
+	if a, b := t.nodes[near].centre.Sub(from), t.nodes[far].centre.Sub(from); b.Dot(b) < a.Dot(a) {
+		return far, near
+	}
+	return near, far
+}
+
+// NearestTo finds the point closest to p; the distance is infinite if there are none.
+func (t *Points) NearestTo(p geom.Vec2) (point geom.Vec2, distance float64) {
+	var origin [1]geom.Vec2
+	return t.Nearest(&geom.Outline{Corners: origin[:]}, geom.Pose2{At: p, Heading: geom.Vec2{X: 1}}, math.Inf(1))
+}
+
+// Within lists the points that are no further than radius from centre.
+func (t *Points) Within(centre geom.Vec2, radius float64) (near []geom.Vec2) {
+	for pending := []int32{0}; len(pending) > 0 && len(t.nodes) > 0; {
+		index := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		switch n := &t.nodes[index]; {
+		case n.centre.Sub(centre).Len() > radius+n.radius:
+		case n.second != 0:
+			pending = append(pending, index+1, n.second)
+		default:
+			for _, p := range t.All[n.from:n.to] {
+				if p.Sub(centre).Len() <= radius {
+					near = append(near, p)
+				}
+			}
+		}
+	}
+	return near
+}

@@ -1,0 +1,174 @@
+package perception
+
+import (
+	"math"
+	"time"
+
+	"motionshield/internal/geom"
+)
+
+// beamKind is what one beam says.
+type beamKind uint8
+
+const (
+	unknown     beamKind = iota // no reading
+	hit                         // an obstacle at its reach
+	open                        // nothing up to its reach
+	tooClose                    // an obstacle nearer than the sensor can measure
+	unconfirmed                 // a return that the speckle filter holds back
+	masked                      // outside the field of view
+)
+
+// ordinaryGap is the widest run of beams without a reading, in radians, that is bridged from its neighbours.
+const ordinaryGap = 0.1
+
+type beam struct {
+	reach  float64 // m; the beam's wedge is empty up to here
+	height float32 // of a hit, above the sensor
+	kind   beamKind
+}
+
+func (b *beam) measured() bool { return b.kind == hit || b.kind == open }
+
+// fan is a scan, a range reading or a cloud, reduced to even beams in the plane.
+type fan struct {
+	pose   geom.Pose2 // of the sensor, facing along the first beam
+	step   float64    // rad, counter-clockwise
+	beams  []beam
+	stamp  time.Duration
+	blind  float64 // m; the sensor cannot be relied on for anything nearer
+	binary bool    // it only says whether anything is nearer than that
+	// The slopes between which a cloud has points. Both are zero for a planar sensor.
+	lowest, highest float64
+}
+
+func (f *fan) wraps() bool { return (float64(len(f.beams))+1.5)*f.step >= 2*math.Pi }
+
+// index is the beam whose wedge holds a point in the fan's own frame, or -1.
+func (f *fan) index(local geom.Vec2) int {
+	angle := bearing(local) + f.step/2
+	if angle >= 2*math.Pi {
+		angle -= 2 * math.Pi
+	}
+	if i := int(angle / f.step); i < len(f.beams) {
+		return i
+	}
+	if f.wraps() {
+		return len(f.beams) - 1
+	}
+	return -1
+}
+
+// bearing is the angle of v from 0 to 2π, to within 2e-5 rad, at a fraction of the cost of math.Atan2.
+// The polynomial is Abramowitz and Stegun's 4.4.47.
+func bearing(v geom.Vec2) float64 {
+	small, large := math.Abs(v.Y), math.Abs(v.X)
+	steep := small > large
+	if steep {
+		small, large = large, small
+	}
+	t := small / (large + math.SmallestNonzeroFloat32)
+	s := t * t
+	angle := t * (0.9998660 + s*(-0.3302995+s*(0.1801410+s*(-0.0851330+s*0.0208351))))
+	if steep {
+		angle = math.Pi/2 - angle
+	}
+	if v.X < 0 {
+		angle = math.Pi - angle
+	}
+	if v.Y < 0 {
+		angle = 2*math.Pi - angle
+	}
+	return angle
+}
+
+// seer makes the test of whether the fan shows a point of the world to be empty.
+func (f *fan) seer() func(geom.Vec2) bool {
+	shortest, longest := math.Inf(1), 0.0
+	for i := range f.beams {
+		if reach := f.beams[i].reach; reach < shortest {
+			shortest = reach
+		}
+		if reach := f.beams[i].reach; reach > longest {
+			longest = reach
+		}
+	}
+	if !f.wraps() {
+		shortest = 0
+	}
+	return func(p geom.Vec2) bool {
+		squared := p.Sub(f.pose.At).Dot(p.Sub(f.pose.At))
+		if squared < shortest*shortest || squared >= longest*longest {
+			return squared < shortest*shortest
+		}
+		i := f.index(f.pose.Unapply(p))
+		return i >= 0 && squared < f.beams[i].reach*f.beams[i].reach
+	}
+}
+
+// sector is an arc of directions in the base frame.
+type sector struct{ middle, half float64 }
+
+// fillGaps gives a reach to the beams that have no reading, and returns the wide runs of them, in the fan's frame.
+func (f *fan) fillGaps(trusted float64, wide []sector) []sector {
+	n := len(f.beams)
+	for first := 0; first < n; first++ {
+		if f.beams[first].kind != unknown {
+			continue
+		}
+		end := first
+		for end < n && f.beams[end].kind == unknown {
+			end++
+		}
+		width, reach := float64(end-first)*f.step, trusted
+		if width > ordinaryGap || end-first == n {
+			wide = append(wide, sector{float64(first+end-1) / 2 * f.step, width / 2})
+		} else {
+			reach = min(f.neighbour(first-1), f.neighbour(end))
+		}
+		for ; first < end; first++ {
+			f.beams[first].reach = reach
+		}
+	}
+	return wide
+}
+
+// neighbour is the reach of the beam beside a gap. Where the gap runs to the end of the fan, the other side decides.
+func (f *fan) neighbour(i int) float64 {
+	if i < 0 || i == len(f.beams) {
+		return math.Inf(1)
+	}
+	return f.beams[i].reach
+}
+
+// each visits the beams with their directions in the world.
+func (f *fan) each(visit func(b *beam, direction geom.Vec2)) {
+	direction, turn := f.pose.Heading, geom.Unit(f.step)
+	for i := range f.beams {
+		visit(&f.beams[i], direction)
+		direction = direction.Rotate(turn)
+	}
+}
+
+// beyond is how far past a point of the world the fan measured empty space, on the beams within spread of it.
+func (f *fan) beyond(p geom.Vec2, spread int) float64 {
+	local := f.pose.Unapply(p)
+	middle, reach, n := f.index(local), math.Inf(1), len(f.beams)
+	if middle < 0 || local.Len() < f.blind {
+		return 0
+	}
+	for i := middle - spread; i <= middle+spread; i++ {
+		b := &f.beams[(i%n+n)%n]
+		if !b.measured() || (i < 0 || i >= n) && !f.wraps() {
+			return 0
+		}
+		reach = min(reach, b.reach)
+	}
+	return reach - local.Len()
+}
+
+func (f *fan) copyTo(into *fan) {
+	beams := append(into.beams[:0], f.beams...)
+	*into = *f
+	into.beams = beams
+}

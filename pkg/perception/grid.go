@@ -1,0 +1,61 @@
+package perception
+
+import (
+	"math"
+
+	"motionshield/internal/geom"
+	"motionshield/internal/gridmap"
+	"motionshield/pkg/msgs"
+)
+
+// EdgeSpacing is the greatest distance, in metres, between the points that trace a zone or an occupied cell.
+const EdgeSpacing = 0.02
+
+// ReadGrid takes an occupancy grid. It replaces all that the source showed before.
+func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
+	pose, ok := w.position(&s.Feed, &m.Header)
+	if !ok {
+		return
+	}
+	grid, err := gridmap.FromOccupancyGrid(m)
+	if err != nil {
+		s.Break(InvalidRule, "is malformed: %v", err)
+		return
+	}
+	grid.Origin = pose.Flat().Then(grid.Origin)
+	stamp, occupied := m.Header.Stamp.Duration(), int8(s.Settings.Occupied)
+	centre, span := grid.ToCells(w.Odometry.Pose.At), w.keep/grid.Resolution
+	s.hits = s.hits[:0]
+	traceCells(grid, centre.Sub(geom.Vec2{X: span, Y: span}), centre.Add(geom.Vec2{X: span, Y: span}),
+		func(value int8) bool { return value >= occupied },
+		func(p geom.Vec2) { s.hits = append(s.hits, remembered{at: p}) })
+	w.free.update(w, stamp, func(p geom.Vec2) bool {
+		value := grid.At(grid.Cell(p))
+		return value >= 0 && value < occupied
+	})
+	w.index()
+	s.Accept(stamp)
+}
+
+// traceCells visits points along the border of the cells that are inside, within a window in cell coordinates.
+func traceCells(grid *gridmap.Grid, low, high geom.Vec2, inside func(int8) bool, visit func(geom.Vec2)) {
+	const mostSteps = 100 // to a cell's side
+	clamp := func(v float64, size int) int { return int(max(0, min(float64(size), v))) }
+	steps := min(mostSteps, math.Ceil(grid.Resolution/EdgeSpacing))
+	for y := clamp(low.Y, grid.Height); y < clamp(high.Y+1, grid.Height); y++ {
+		for x := clamp(low.X, grid.Width); x < clamp(high.X+1, grid.Width); x++ {
+			if !inside(grid.At(x, y)) {
+				continue
+			}
+			corner, along := geom.Vec2{X: float64(x), Y: float64(y)}, geom.Vec2{X: 1}
+			for range 4 {
+				if !inside(grid.At(x+int(along.Y), y-int(along.X))) {
+					for step := 0.0; step < steps; step++ {
+						visit(grid.ToWorld(corner.Add(along.Scale(step / steps))))
+					}
+				}
+				corner, along = corner.Add(along), along.Left()
+			}
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package perception
+
+import (
+	"math"
+	"time"
+
+	"motionshield/internal/geom"
+)
+
+const (
+	sameReturn = 0.05  // m; two readings this close along a beam are one surface
+	blindGuard = 0.01  // m; noise can put a return just outside the minimum range when the surface is inside it
+	thinning   = 0.004 // m; one remembered point is kept to a square of this size
+)
+
+// remembered is an obstacle point in the world frame.
+type remembered struct {
+	at      geom.Vec2
+	stamp   time.Duration
+	seenAt  float32 // m from the sensor; infinite for a too-close reading
+	height  float32 // above the sensor
+	misses  uint8   // frames in a row that saw through it
+	blocked bool    // the sensor has shown that it notices this point inside its minimum range
+}
+
+// remember keeps the old returns that the new fan does not disprove, and adds its own.
+func (w *WorldState) remember(s *Source, base geom.Pose2) {
+	f, kept := &s.fan, s.hits[:0]
+	clear(s.cells)
+	for i := len(s.hits) - 1; i >= 0; i-- { // newest first, so that thinning keeps the newest
+		if h := &s.hits[i]; !w.persists(s, h, base) || !s.claim(h.at) {
+			h.seenAt = -1
+		}
+	}
+	for _, h := range s.hits {
+		if h.seenAt >= 0 {
+			kept = append(kept, h)
+		}
+	}
+	f.each(func(b *beam, direction geom.Vec2) {
+		switch {
+		case b.kind == hit && b.reach < w.keep+w.body.Reach:
+			at := f.pose.At.Add(direction.Scale(b.reach))
+			kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height})
+		case b.kind == tooClose:
+			// The obstacle is anywhere between the body and the minimum range.
+			const steps = 12
+			for step := 1.0; step <= steps; step++ {
+				at := f.pose.At.Add(direction.Scale(f.blind * step / steps))
+				if step == steps || w.body.Distance(base.Unapply(at)) > -f.blind/steps && s.claim(at) {
+					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1)), blocked: true})
+				}
+			}
+		}
+	})
+	s.hits = kept
+}
+
+// claim reports whether p is the first point in its square.
+func (s *Source) claim(p geom.Vec2) bool {
+	before := len(s.cells)
+	s.cells[[2]int64{int64(math.Floor(p.X / thinning)), int64(math.Floor(p.Y / thinning))}] = struct{}{}
+	return len(s.cells) > before
+}
+
+// persists judges an old return by the new fan.
+func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
+	f := &s.fan
+	local := f.pose.Unapply(h.at)
+	distance, b := local.Len(), beam{kind: masked}
+	if i := f.index(local); i >= 0 && f.covers(float64(h.height), distance) {
+		b = f.beams[i]
+	}
+	disproved := b.measured() && b.reach > distance
+	hidden := !f.binary && distance < min(f.blind+blindGuard, float64(h.seenAt)-thinning)
+	switch {
+	case hidden:
+		// Only a return from beyond clears it. Simulated lidars see straight through what is inside their minimum
+		// range, so that counts only once this sensor has been blocked there.
+		h.blocked = h.blocked || b.kind == tooClose || b.kind == unknown && f.planar()
+		disproved = disproved && b.kind == hit && h.blocked
+	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn:
+		return false // measured again
+	}
+	if !disproved {
+		h.misses = 0
+	} else if h.misses++; int(h.misses) >= s.Settings.ReleaseFrames {
+		return false
+	}
+	inBody := base.Unapply(h.at)
+	if hidden || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
+		return inBody.Len() < w.keep+w.body.Reach
+	}
+	return w.body.Distance(inBody) <= w.free.ring
+}
+
+func (f *fan) planar() bool { return f.lowest == 0 && f.highest == 0 }
+
+// covers reports whether a point at this height and distance is within the sensor's vertical view.
+func (f *fan) covers(height, distance float64) bool {
+	const slack = 0.02 // m; the slopes come from a sample of the cloud
+	return height >= f.lowest*distance-slack && height <= f.highest*distance+slack
+}
+
+// index rebuilds the point sets that commands are checked against.
+func (w *WorldState) index() {
+	w.Obstacles.All = w.Obstacles.All[:0]
+	for _, s := range w.Sources {
+		for i := range s.hits {
+			w.Obstacles.All = append(w.Obstacles.All, s.hits[i].at)
+		}
+	}
+	w.Obstacles.All = w.dock.hide(w.Obstacles.All)
+	w.Unseen.All = w.dock.hide(w.free.edge(w.Unseen.All[:0]))
+	w.Obstacles.Index()
+	w.Unseen.Index()
+	w.nearby.known = false
+}
