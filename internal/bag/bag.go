@@ -3,6 +3,7 @@ package bag
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,7 +59,10 @@ type part struct {
 }
 
 // Open opens a recording's folder, its metadata.yaml or one of its files.
-func Open(path string) (*Bag, error) {
+func Open(path string) (*Bag, error) { return OpenContext(context.Background(), path) }
+
+// OpenContext is Open for a caller who may not want to wait for a large file to be unpacked.
+func OpenContext(ctx context.Context, path string) (*Bag, error) {
 	files, notes, err := locate(path)
 	if err != nil {
 		return nil, err
@@ -69,7 +73,7 @@ func Open(path string) (*Bag, error) {
 	}
 	topics := map[string]Topic{}
 	for _, file := range files {
-		err := b.add(file, topics)
+		err := b.add(ctx, file, topics)
 		if errors.Is(err, errEmpty) && len(files) > 1 {
 			b.Notes = append(b.Notes, file+" is empty")
 		} else if err != nil {
@@ -81,8 +85,8 @@ func Open(path string) (*Bag, error) {
 	return b, nil
 }
 
-func (b *Bag) add(path string, topics map[string]Topic) error {
-	store, err := openStorage(path, b.unpacker)
+func (b *Bag) add(ctx context.Context, path string, topics map[string]Topic) error {
+	store, err := openStorage(ctx, path, b.unpacker)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package bag
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +22,7 @@ var errEmpty = errors.New("the file is empty")
 func isCompressed(data []byte) bool { return bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")) }
 
 // openStorage goes by the file's first bytes, not its name.
-func openStorage(path string, unpacker *zstd.Decoder) (storage, error) {
+func openStorage(ctx context.Context, path string, unpacker *zstd.Decoder) (storage, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
@@ -41,7 +43,8 @@ func openStorage(path string, unpacker *zstd.Decoder) (storage, error) {
 	case bytes.HasPrefix(start, []byte("#ROSBAG")):
 		return nil, errors.New("this is a ROS 1 bag; convert it first, for example with rosbags-convert")
 	case isCompressed(start) && unpacker != nil:
-		return openCompressed(file, unpacker)
+		defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+		return openCompressed(ctx, file, unpacker)
 	}
 	return nil, errors.New("not an MCAP or SQLite recording")
 }
@@ -54,17 +57,17 @@ type unpackedFile struct {
 
 func (f unpackedFile) Close() error { return errors.Join(f.storage.Close(), os.Remove(f.path)) }
 
-func openCompressed(packed io.Reader, unpacker *zstd.Decoder) (storage, error) {
+func openCompressed(ctx context.Context, packed io.Reader, unpacker *zstd.Decoder) (storage, error) {
 	temporary, err := os.CreateTemp("", "shield-bag-")
 	if err != nil {
 		return nil, err
 	}
 	var store storage
 	if err = errors.Join(unpack(temporary, packed, unpacker), temporary.Close()); err == nil {
-		store, err = openStorage(temporary.Name(), nil)
+		store, err = openStorage(ctx, temporary.Name(), nil)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("unpacking: %w", err), os.Remove(temporary.Name()))
+		return nil, errors.Join(fmt.Errorf("unpacking: %w", cmp.Or(ctx.Err(), err)), os.Remove(temporary.Name()))
 	}
 	return unpackedFile{store, temporary.Name()}, nil
 }
