@@ -20,10 +20,10 @@ const (
 
 // creep is the opt-in allowance for driving into unseen space. Driving in seen space earns it back.
 type creep struct {
-	used     float64 // m
-	creeping bool
-	at       time.Duration
-	nothing  sweep.Points
+	used    float64 // m
+	hemmed  bool    // unseen space limited the last command
+	at      time.Duration
+	nothing sweep.Points
 }
 
 func (j *judge) resetFields(w *perception.WorldState) {
@@ -43,15 +43,15 @@ func (j *judge) sweep(w *perception.WorldState, most float64) float64 {
 	}
 	// A gap in the decisions is a stop, and the base has not driven through it.
 	driven := j.sweeper.Fastest(j.motion.Measured) * min(max(0, w.Clock()-c.at), j.unattended()*2).Seconds()
-	if !c.creeping {
+	if !c.hemmed {
 		driven = -driven
 	}
-	c.used, c.at, c.creeping = max(0, c.used+driven), w.Clock(), false
+	c.used, c.at, c.hemmed = max(0, c.used+driven), w.Clock(), j.limit.Field == unseenField
 	slow := min(most, base.EscapeSpeed/j.sweeper.Fastest(j.command))
 	if left := base.CreepDistance - c.used - base.EscapeSpeed*j.motion.Lead; j.limit.Scale < slow && left > 0 {
 		j.fields[unseenField].Points = &c.nothing
 		if blind := j.sweeper.Admit(&j.motion, slow, j.fields); blind.Scale > j.limit.Scale {
-			j.limit.Scale, j.limit.Escaping, c.creeping = blind.Scale, false, true
+			j.limit.Scale, j.limit.Escaping, c.hemmed = blind.Scale, false, true
 		}
 		j.fields[unseenField].Points = &w.Unseen
 	}

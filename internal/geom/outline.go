@@ -11,6 +11,7 @@ type Outline struct {
 	Corners []Vec2 // counter-clockwise
 	Sides   []Side // none for a circle
 	Radius  float64
+	Convex  bool
 	Reach   float64 // from the frame's origin to the furthest point
 }
 
@@ -22,7 +23,7 @@ type Side struct {
 
 // Circle is a disc about the origin.
 func Circle(radius float64) Outline {
-	return Outline{Corners: []Vec2{{}}, Radius: radius, Reach: radius}
+	return Outline{Corners: []Vec2{{}}, Radius: radius, Reach: radius, Convex: true}
 }
 
 // Polygon takes corners in either order, with or without the first repeated at the end.
@@ -44,12 +45,13 @@ func Polygon(points []Vec2) (Outline, error) {
 	if area < 0 {
 		slices.Reverse(corners)
 	}
-	o := Outline{Corners: corners}
+	o := Outline{Corners: corners, Convex: true}
 	for i, c := range corners {
 		side := corners[(i+1)%len(corners)].Sub(c)
 		along := side.Scale(1 / side.Len())
 		o.Sides = append(o.Sides, Side{c, along, along.Left().Scale(-1), side.Len()})
 		o.Reach = max(o.Reach, c.Len())
+		o.Convex = o.Convex && side.Cross(corners[(i+2)%len(corners)].Sub(c)) >= 0
 	}
 	return o, nil
 }
@@ -69,6 +71,19 @@ func crossesItself(corners []Vec2) bool {
 
 // Distance is how far p is outside the outline; it is negative inside.
 func (o *Outline) Distance(p Vec2) float64 {
+	if o.Convex && len(o.Sides) > 0 {
+		// Unless p is off a corner, the nearest side is the one that it is furthest outside.
+		furthest, gap := 0, math.Inf(-1)
+		for i := range o.Sides {
+			if g := p.Sub(o.Sides[i].From).Dot(o.Sides[i].Outward); g > gap {
+				furthest, gap = i, g
+			}
+		}
+		s := &o.Sides[furthest]
+		if along := p.Sub(s.From).Dot(s.Along); gap <= 0 || along >= 0 && along <= s.Length {
+			return gap
+		}
+	}
 	_, distance := o.nearestOnCore(p)
 	return distance - o.Radius
 }

@@ -15,19 +15,27 @@ type arc struct {
 	start    geom.Pose2
 	velocity geom.Velocity
 	length   float64 // in u
+	pace     float64 // m/s, of the body's fastest point
 }
 
-// contact is the u at which the body first comes within pad of p, or +Inf. The point must start outside pad.
-func (a *arc) contact(body *geom.Outline, p geom.Vec2, pad float64) float64 {
+// contact is the u, up to limit, at which the body first comes within pad of p; or +Inf.
+// The point must start outside pad.
+func (a *arc) contact(body *geom.Outline, p geom.Vec2, pad, limit float64) float64 {
 	p, pad = a.start.Unapply(p), pad+body.Radius
 	drift := a.velocity.At(p).Scale(-1)
 	bend := drift.Left().Scale(-a.velocity.Turn / 2)
 	curl, driftSquared := a.velocity.Turn*a.velocity.Turn/4, drift.Dot(drift)
-	first, limit := math.Inf(1), a.length
+	first, travel := math.Inf(1), math.Sqrt(driftSquared)*limit // the point moves no further than this
 	for i := range body.Sides {
 		side := &body.Sides[i]
 		from := p.Sub(side.From)
 		gap := from.Dot(side.Outward) - pad
+		if gap > travel && body.Convex {
+			return first
+		}
+		if gap > travel || gap < -travel {
+			continue
+		}
 		if u := falling(gap*curl+bend.Dot(side.Outward), drift.Dot(side.Outward), gap, limit); u >= 0 {
 			along := from.Dot(side.Along) + u*(drift.Dot(side.Along)+u*bend.Dot(side.Along))/(1+curl*u*u)
 			if along >= -rounding && along <= side.Length+rounding {
@@ -37,9 +45,11 @@ func (a *arc) contact(body *geom.Outline, p geom.Vec2, pad float64) float64 {
 	}
 	for _, corner := range body.Corners {
 		from := p.Sub(corner)
-		gap := from.Dot(from) - pad*pad
-		if u := falling(gap*curl+2*from.Dot(bend)+driftSquared, 2*from.Dot(drift), gap, limit); u >= 0 {
-			first, limit = u, u
+		if squared := from.Dot(from); squared <= (pad+travel)*(pad+travel) {
+			gap := squared - pad*pad
+			if u := falling(gap*curl+2*from.Dot(bend)+driftSquared, 2*from.Dot(drift), gap, limit); u >= 0 {
+				first, limit = u, u
+			}
 		}
 	}
 	return first

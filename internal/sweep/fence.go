@@ -55,3 +55,17 @@ func (f *fence) excludes(p geom.Vec2, pad float64) bool {
 	}
 	return p.Dot(p) > (f.radius+pad)*(f.radius+pad)
 }
+
+// outside estimates how far p is from the fence; it is never too much.
+func (f *fence) outside(p geom.Vec2) float64 {
+	along, most := spread(p), math.Inf(-1)
+	for i := range along {
+		if along[i]-f.high[i] > most {
+			most = along[i] - f.high[i]
+		}
+		if f.low[i]-along[i] > most {
+			most = f.low[i] - along[i]
+		}
+	}
+	return most
+}

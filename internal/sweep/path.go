@@ -35,13 +35,17 @@ type path struct {
 	prompt  int     // arcs[braking:prompt] take up the command at once; the rest take it up slowly
 	lead    geom.Pose2
 	fixed   float64 // bulge of the braking arcs
+
+	leadTravel, brakingTravel float64 // m, of the body's fastest point
 }
 
 // begin lays the arcs that do not depend on the scale.
 func (s *Sweeper) begin(m *Motion) {
 	p := &s.path
 	p.arcs, p.ends, p.bulge = p.arcs[:0], p.ends[:0], 0
-	s.follow(geom.Origin2(), m.Measured, m.Lead+s.StopTime(m.Measured)/2)
+	pace, seconds := s.Fastest(m.Measured), m.Lead+s.StopTime(m.Measured)/2
+	s.follow(geom.Origin2(), m.Measured, seconds)
+	p.leadTravel, p.brakingTravel = pace*m.Lead, pace*seconds
 	p.braking, p.fixed, p.lead = len(p.arcs), p.bulge, m.Measured.After(m.Lead)
 }
 
@@ -102,7 +106,10 @@ func (s *Sweeper) bend(change, mean geom.Velocity) float64 {
 		return s.Fastest(change)
 	}
 	along := (change.Linear.Dot(mean.Linear) + weight*change.Turn*mean.Turn) / squared
-	return s.Fastest(change.Sub(mean.Scale(max(-2, min(2, along)))))
+	if math.Abs(along) > 2 {
+		along = math.Copysign(2, along)
+	}
+	return s.Fastest(change.Sub(mean.Scale(along)))
 }
 
 // follow adds the arcs of holding a velocity, and returns where they end.
@@ -123,9 +130,10 @@ func (s *Sweeper) follow(from geom.Pose2, v geom.Velocity, seconds float64) geom
 	if turn > 1e-8 {
 		length = 2 * step.Heading.Y / ((1 + step.Heading.X) * v.Turn)
 	}
-	p.bulge = max(p.bulge, s.Fastest(v)*seconds*turn/8)
+	pace := s.Fastest(v)
+	_, p.bulge = stretch(0, p.bulge, pace*seconds*turn/8)
 	for ; pieces > 0; pieces-- {
-		p.arcs = append(p.arcs, arc{from, v, length * (1 + 1e-9)})
+		p.arcs = append(p.arcs, arc{from, v, length * (1 + 1e-9), pace})
 		from = from.Then(step)
 		p.ends = append(p.ends, from)
 	}
