@@ -12,7 +12,7 @@ build: z3
 
 # The command line needs no ROS.
 cli: z3
-	go build -tags z3 -o bin/ ./cmd/shield
+	go build -trimpath -tags z3 -o bin/ ./cmd/shield
 
 z3:
 	@scripts/setup-z3

@@ -14,14 +14,7 @@ import (
 const adaptPeriod = 200 * time.Millisecond
 
 func (n *Node) followPublishers(ctx context.Context) error {
-	ticker := time.NewTicker(adaptPeriod)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-		}
+	return Every(ctx, adaptPeriod, func() error {
 		for _, loop := range n.loops {
 			for _, s := range loop.subscriptions {
 				if err := s.adapt(); err != nil {
@@ -29,7 +22,8 @@ func (n *Node) followPublishers(ctx context.Context) error {
 				}
 			}
 		}
-	}
+		return nil
+	})
 }
 
 func (s *Subscription) adapt() error {

@@ -33,7 +33,7 @@ func (l *Loop) NewClient(name, typeName string) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{serviceType: support, node: l.node, pending: map[C.int64_t]func([]byte){}}
-	if c.Name, err = l.node.resolve(name, true); err != nil {
+	if c.Name, err = l.node.ResolveService(name); err != nil {
 		return nil, err
 	}
 	c.rcl, c.buffer = allocate[C.rcl_client_t](), newBuffer()

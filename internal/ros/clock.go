@@ -17,13 +17,13 @@ type Clock struct {
 }
 
 // NewClock creates a clock. A simulated one is kept up to date by the loop.
-func (l *Loop) NewClock(simulated bool) (*Clock, error) {
+func (l *Loop) NewClock() (*Clock, error) {
 	c := &Clock{}
+	simulated, err := Parameter(l.node, "use_sim_time", false)
 	if !simulated {
-		return c, nil
+		return c, err
 	}
 	var message msgs.Clock
-	var err error
 	c.Simulated, err = l.Subscribe("/clock", message.TypeName(), Lossy, 1, func(cdr []byte) {
 		if msgs.Unmarshal(cdr, &message) == nil {
 			c.latest.Store(int64(message.Clock.Duration()))

@@ -3,5 +3,5 @@
 // rclgo makes the context, node, publishers and subscriptions, and answers graph queries. Waiting, taking, publishing
 // and services call rcl directly, because rclgo allocates for every message and cannot wait with a timeout.
 //
-// All but this file needs the build tag ros; scripts/with-ros sets the cgo flags.
+// Whatever touches rcl needs the build tag ros; scripts/with-ros sets the cgo flags.
 package ros

@@ -15,7 +15,17 @@ type Endpoint struct {
 	Node string // with its namespace; empty until DDS has told us, and for a program that is not a ROS node
 	Type string
 	QoS  QoS
-	ID   rclgo.GID
+	ID   EndpointID
+}
+
+// EndpointID tells apart endpoints that are otherwise alike.
+type EndpointID = rclgo.GID
+
+// SharesOwner reports whether two endpoints belong to one node. DDS ids tell that before the names arrive:
+// those of one process begin alike.
+func (e Endpoint) SharesOwner(other Endpoint) bool {
+	const processBytes = 12
+	return e.Node != "" && e.Node == other.Node || [processBytes]byte(e.ID[:]) == [processBytes]byte(other.ID[:])
 }
 
 // Publishers lists those of a topic, given by its full name.
@@ -55,4 +65,11 @@ func (n *Node) TopicsOfType(typeName string) []string {
 	}
 	slices.Sort(topics)
 	return topics
+}
+
+// Calls reports whether a node has a client of a service. Both are given by their full names.
+func (n *Node) Calls(node, service string) bool {
+	clients, _ := n.node.GetClientNamesAndTypesByNode(path.Base(node), path.Dir(node)) // fails if the node has just left
+	_, found := clients[service]
+	return found
 }

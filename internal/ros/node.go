@@ -27,7 +27,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
@@ -41,6 +40,8 @@ type Node struct {
 	parameters map[string]any
 	loops      []*Loop
 	finalizers []func() error
+	lines      chan line
+	drainLog   func() bool
 }
 
 // Open joins the graph. args is the command line, of which only what follows --ros-args is read.
@@ -49,9 +50,11 @@ func Open(name string, args []string) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read --ros-args: %w", err)
 	}
-	if err := useShippedTransport(); err != nil {
+	withdraw, err := offerTransport()
+	if err != nil {
 		return nil, err
 	}
+	defer withdraw()
 	n := &Node{}
 	if n.context, err = rclgo.NewContextWithOpts(parsed, nil); err != nil {
 		return nil, fmt.Errorf("cannot start ROS: %w", err)
@@ -60,6 +63,7 @@ func Open(name string, args []string) (*Node, error) {
 		return nil, errors.Join(err, n.context.Close())
 	}
 	n.rcl = handle[C.rcl_node_t](n.node, "rcl_node_t")
+	n.startLog()
 	if err := check(C.connect_rosout(n.rcl, true), "connect to /rosout"); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
@@ -90,17 +94,11 @@ func OwnArgs(args []string) []string {
 // Name returns the node's name with its namespace, after remapping.
 func (n *Node) Name() string { return n.node.FullyQualifiedName() }
 
-// Namespace returns the node's namespace, after remapping.
-func (n *Node) Namespace() string { return n.node.Namespace() }
-
-// Logger writes to the console, ROS's log file and /rosout. It may block.
-type Logger = rclgo.Logger
-
-// Log returns the node's logger.
-func (n *Node) Log() *Logger { return n.node.Logger() }
-
 // Resolve returns a topic's full name, after remapping.
 func (n *Node) Resolve(topic string) (string, error) { return n.resolve(topic, false) }
+
+// ResolveService returns a service's full name, after remapping.
+func (n *Node) ResolveService(name string) (string, error) { return n.resolve(name, true) }
 
 func (n *Node) resolve(name string, isService bool) (string, error) {
 	given := C.CString(name)
@@ -117,22 +115,11 @@ func (n *Node) Spin(ctx context.Context) error {
 	const spareSlots = 3
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), len(n.loops)+spareSlots))
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	tasks := []func(context.Context) error{n.followPublishers}
 	for _, loop := range n.loops {
 		tasks = append(tasks, loop.run)
 	}
-	failures := make([]error, len(tasks))
-	var running sync.WaitGroup
-	for i, task := range tasks {
-		running.Go(func() {
-			defer cancel()
-			failures[i] = task(ctx)
-		})
-	}
-	running.Wait()
-	return errors.Join(failures...)
+	return Together(ctx, tasks...)
 }
 
 func (n *Node) onClose(finalize func() error) { n.finalizers = append(n.finalizers, finalize) }
@@ -140,6 +127,9 @@ func (n *Node) onClose(finalize func() error) { n.finalizers = append(n.finalize
 // Close leaves the graph. Nothing may use the node during or after it.
 // The order is explicit, because rclgo's own is random and crashes.
 func (n *Node) Close() error {
+	if !n.drainLog() {
+		return errors.New("the console does not take the log")
+	}
 	var err error
 	for _, finalize := range slices.Backward(n.finalizers) {
 		err = errors.Join(err, finalize())

@@ -9,6 +9,7 @@ package ros
 import "C"
 
 import (
+	"fmt"
 	"path"
 	"strings"
 	"unsafe"
@@ -17,6 +18,19 @@ import (
 // Parameters returns what -p and --params-file give this node. A value is a bool, int64, float64 or string,
 // or nil for a list.
 func (n *Node) Parameters() map[string]any { return n.parameters }
+
+// Parameter returns one parameter, or otherwise if it was not given.
+func Parameter[T bool | string](n *Node, name string, otherwise T) (T, error) {
+	given, found := n.parameters[name]
+	if !found {
+		return otherwise, nil
+	}
+	value, ok := given.(T)
+	if !ok {
+		return value, fmt.Errorf("the parameter %s must be a %T, not %v", name, otherwise, given)
+	}
+	return value, nil
+}
 
 func parametersOf(arguments *C.rcl_arguments_t, node string) (map[string]any, error) {
 	values := map[string]any{}

@@ -25,8 +25,8 @@ import (
 
 // Publisher sends on one topic. Any goroutine may use it.
 type Publisher struct {
-	Topic string // after remapping
-	rcl   *C.rcl_publisher_t
+	Topic, Type string // Topic is after remapping
+	rcl         *C.rcl_publisher_t
 
 	mutex   sync.Mutex
 	encoded []byte
@@ -46,7 +46,7 @@ func (n *Node) Advertise(topic, typeName string, qos QoS, depth int) (*Publisher
 	if err != nil {
 		return nil, fmt.Errorf("cannot publish %s on %s: %w", typeName, resolved, err)
 	}
-	return &Publisher{Topic: resolved, rcl: handle[C.rcl_publisher_t](publisher, "rcl_publisher_t")}, nil
+	return &Publisher{Topic: resolved, Type: typeName, rcl: handle[C.rcl_publisher_t](publisher, "rcl_publisher_t")}, nil
 }
 
 // Publish sends a message.

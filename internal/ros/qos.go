@@ -21,19 +21,3 @@ func (q QoS) profile(depth int) rclgo.QosProfile {
 	}
 	return profile
 }
-
-// Hears reports whether a subscriber with this QoS connects to a publisher with that one.
-func (q QoS) Hears(publisher QoS) bool {
-	return (publisher.Reliable || !q.Reliable) && (publisher.Latched || !q.Latched)
-}
-
-func (q QoS) String() string {
-	text := "best effort"
-	if q.Reliable {
-		text = "reliable"
-	}
-	if q.Latched {
-		return text + ", transient local"
-	}
-	return text + ", volatile"
-}

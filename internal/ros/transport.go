@@ -3,30 +3,29 @@
 package ros
 
 import (
+	"errors"
 	"fmt"
 	"os"
-
-	"golang.org/x/sys/unix"
 
 	"motionshield/config"
 )
 
 const profileVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
-// useShippedTransport gives Fast DDS config/fastdds.xml, unless the user has named a profile, even an empty one.
-// Fast DDS takes only a path, so the profile goes into a file in memory.
-func useShippedTransport() error {
+// offerTransport gives Fast DDS config/fastdds.xml, unless the user has named a profile, even an empty one.
+// Fast DDS takes only a real file, and reads it when the node is made; withdraw then removes it.
+func offerTransport() (withdraw func(), err error) {
 	for _, variable := range []string{profileVariable, "FASTDDS_DEFAULT_PROFILES_FILE"} {
 		if _, chosen := os.LookupEnv(variable); chosen {
-			return nil
+			return func() {}, nil
 		}
 	}
-	file, err := unix.MemfdCreate("fastdds.xml", unix.MFD_CLOEXEC)
-	if err == nil {
-		_, err = unix.Write(file, []byte(config.FastDDS))
-	}
+	file, err := os.CreateTemp("", "motion_shield_*.xml")
 	if err != nil {
-		return fmt.Errorf("cannot prepare the transport profile: %w", err)
+		return nil, fmt.Errorf("cannot write the transport profile; set TMPDIR or %s: %w", profileVariable, err)
 	}
-	return os.Setenv(profileVariable, fmt.Sprintf("/proc/self/fd/%d", file))
+	_, err = file.WriteString(config.FastDDS)
+	return func() {
+		_ = errors.Join(os.Unsetenv(profileVariable), os.Remove(file.Name())) // at worst a small file stays
+	}, errors.Join(err, file.Close(), os.Setenv(profileVariable, file.Name()))
 }

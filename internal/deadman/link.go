@@ -1,0 +1,86 @@
+package deadman
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// A confirmation stands for three of its periods, and as long as the network may delay a heartbeat.
+	confirmationLife = 3 * confirmationPeriod
+	// How long the dead man gets to find every subscriber that the shield has. A killed one it will never find.
+	discoveryGrace = 2 * time.Second
+)
+
+// Link is what the shield knows of its dead man. Its times are monotonic.
+type Link struct {
+	Shield  string
+	Topics  []string
+	Timeout time.Duration // the longest that the stopping distance allows for
+	// Matched counts the subscribers connected to the shield's own publisher on a topic, given by its index.
+	Matched func(topic int) int
+
+	objection  string // to the latest confirmation
+	expiry     time.Duration
+	stranger   string // about a dead man of other actuators
+	matchedAt  time.Duration
+	matching   bool
+	discovered bool
+}
+
+// Hear takes a confirmation.
+func (l *Link) Hear(now time.Duration, c Confirmation) {
+	if !slices.Equal(c.Topics, l.Topics) || len(c.Matched) != len(l.Topics) {
+		l.stranger = fmt.Sprintf("the dead man guards %.200q, not %q: give it the shield's profile and remappings",
+			strings.Join(c.Topics, ", "), strings.Join(l.Topics, ", "))
+		return
+	}
+	if l.objection = l.objectionTo(c); l.objection != "" || now >= l.expiry {
+		l.matching, l.discovered = false, false
+	}
+	if l.objection == "" {
+		l.objection = l.awaitDiscovery(now, c)
+	}
+	l.expiry, l.stranger = now+confirmationLife+l.Timeout, ""
+}
+
+func (l *Link) objectionTo(c Confirmation) string {
+	switch unmatched := slices.IndexFunc(c.Matched, func(count int) bool { return count < 1 }); {
+	case c.Hears != l.Shield:
+		return "the dead man does not hear the shield's heartbeat"
+	case c.Timeout > l.Timeout.Seconds():
+		return fmt.Sprintf("the dead man's timeout is %g s, the profile allows for %g s: give both the same profile",
+			c.Timeout, l.Timeout.Seconds())
+	case unmatched >= 0:
+		return fmt.Sprintf("nothing listens to the dead man on %s: is the robot's driver running?", l.Topics[unmatched])
+	}
+	return ""
+}
+
+// awaitDiscovery guards against a dead man that has found a recorder but not yet the base, since DDS connects each
+// pair separately. Later subscribers do not interrupt a moving robot.
+func (l *Link) awaitDiscovery(now time.Duration, c Confirmation) string {
+	if !l.matching {
+		l.matching, l.matchedAt = true, now
+	}
+	for i, count := range c.Matched {
+		if !l.discovered && now-l.matchedAt < discoveryGrace && count < l.Matched(i) {
+			return fmt.Sprintf("the dead man has not yet found every subscriber of %s", l.Topics[i])
+		}
+	}
+	l.discovered = true
+	return ""
+}
+
+// Fault says why the robot may not move, or is empty while a dead man covers it.
+func (l *Link) Fault(now time.Duration) string {
+	switch {
+	case now < l.expiry:
+		return l.objection
+	case l.stranger != "":
+		return l.stranger
+	}
+	return "no dead man answers: run shield_deadman with the shield's arguments, or state base.command_timeout"
+}

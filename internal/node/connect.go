@@ -1,0 +1,113 @@
+//go:build ros
+
+package node
+
+import (
+	"motionshield/internal/machine"
+	"motionshield/internal/ros"
+	"motionshield/pkg/msgs"
+)
+
+// queueDepth is how many messages wait where every one matters, as for /tf.
+const queueDepth = 100
+
+type input struct {
+	machine.Input
+	subscription *ros.Subscription
+}
+
+type actuator struct {
+	machine.Output
+	publisher *ros.Publisher
+}
+
+func (n *Node) connectInputs(inputs []machine.Input) (err error) {
+	if n.deciding, err = n.ros.NewLoop(); err != nil {
+		return err
+	}
+	if n.sensing, err = n.ros.NewLoop(); err != nil {
+		return err
+	}
+	if n.clock, err = n.sensing.NewClock(); err != nil {
+		return err
+	}
+	for _, in := range inputs {
+		if err := n.connectInput(in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *Node) connectInput(in machine.Input) (err error) {
+	loop := n.sensing
+	receive := func(cdr []byte) { n.Do(func(now machine.Now) { in.Receive(now, cdr) }) }
+	if in.Proposes {
+		loop = n.deciding
+	}
+	if in.Reduce != nil {
+		receive = func(cdr []byte) { n.Do(reduce(in, cdr)) }
+		if loop, err = n.ros.NewLoop(); err != nil {
+			return err
+		}
+	}
+	hearing, depth := ros.Thorough, queueDepth
+	switch in.Delivery {
+	case machine.Newest:
+		hearing, depth = ros.Adaptive, 1
+	case machine.Queued:
+		hearing = ros.Adaptive
+	}
+	subscription, err := loop.Subscribe(in.Topic, in.Type, hearing, depth, receive)
+	n.inputs = append(n.inputs, input{in, subscription})
+	return err
+}
+
+// reduce carries a panic over into the event, where it stops the robot like any other.
+func reduce(in machine.Input, cdr []byte) (event func(machine.Now)) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			event = func(machine.Now) { panic(cause) }
+		}
+	}()
+	return in.Reduce(cdr)
+}
+
+func (n *Node) connectOutputs(outputs []machine.Output) error {
+	n.sink.publishers = map[string]*ros.Publisher{}
+	for _, out := range outputs {
+		depth := 1
+		if out.Delivery == machine.Queued {
+			depth = queueDepth
+		}
+		publisher, err := n.ros.Advertise(out.Topic, out.Type, ros.QoS{Reliable: true, Latched: out.Delivery == machine.Latched}, depth)
+		if err != nil {
+			return err
+		}
+		n.sink.publishers[out.Topic] = publisher
+		if out.Actuator {
+			n.actuators = append(n.actuators, &actuator{out, publisher})
+		}
+	}
+	return nil
+}
+
+func (n *Node) connectServices(ports machine.Ports) (err error) {
+	n.sink.replies, n.sink.clients = make(chan reply, maxQueuedReplies), map[string]*ros.Client{}
+	for _, service := range ports.Services {
+		err := n.sensing.Serve(service.Name, service.Type, func(request []byte, send ros.Reply) {
+			n.Do(func(now machine.Now) {
+				service.Serve(now, request, func(response msgs.Message) { n.sink.reply(send, response) })
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, client := range ports.Clients {
+		if n.sink.clients[client.Name], err = n.sensing.NewClient(client.Name, client.Type); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+//go:build ros
+
+package node
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"motionshield/internal/machine"
+	"motionshield/internal/ros"
+	"motionshield/pkg/audit"
+	"motionshield/pkg/msgs"
+)
+
+const maxQueuedReplies = 256
+
+// sink takes the core's outputs, during an event. What is not connected is dropped, which is how --check only listens.
+type sink struct {
+	node       *Node
+	wall       time.Time // of the present event
+	publishers map[string]*ros.Publisher
+	clients    map[string]*ros.Client
+	replies    chan reply
+	decisions  *decisionFeed
+	latch      *latch
+	record     *audit.Writer
+}
+
+type reply struct {
+	send ros.Reply
+	cdr  []byte
+}
+
+func (s *sink) Publish(topic string, message msgs.Message) {
+	if publisher := s.publishers[topic]; publisher != nil {
+		s.complain(topic, publisher.Publish(message))
+	}
+}
+
+func (s *sink) Call(service string, request msgs.Message, reply func(now machine.Now, cdr []byte)) {
+	if client := s.clients[service]; client != nil {
+		s.complain(service, client.Call(msgs.Append(nil, request), func(response []byte) {
+			if reply != nil {
+				s.node.Do(func(now machine.Now) { s.node.core.Do(now, func() { reply(now, response) }) })
+			}
+		}))
+	}
+}
+
+func (s *sink) Record(record *machine.Record) {
+	if s.record != nil {
+		s.record.Record(s.wall, record)
+	}
+	if s.decisions != nil {
+		s.decisions.add(record)
+	}
+}
+
+func (s *sink) Latch(stopped bool) {
+	if s.latch == nil {
+		return
+	}
+	s.latch.set(stopped)
+	if stopped {
+		s.note("e-stop latched")
+		return
+	}
+	s.note("e-stop reset")
+}
+
+func (s *sink) Elapsed(since machine.Now) time.Duration {
+	return time.Since(s.node.started) - since.Mono
+}
+
+func (s *sink) note(text string) {
+	if s.record != nil {
+		s.record.Note(time.Now(), text)
+	}
+}
+
+// reply leaves the sending to another goroutine, because DDS may wait for the caller.
+func (s *sink) reply(send ros.Reply, response msgs.Message) {
+	select {
+	case s.replies <- reply{send, msgs.Append(nil, response)}:
+	default:
+		s.complain(response.TypeName(), fmt.Errorf("dropped: %d replies are already waiting", maxQueuedReplies))
+	}
+}
+
+func (s *sink) sendReplies(ctx context.Context) error {
+	for {
+		select {
+		case r := <-s.replies:
+			s.complain("a service's reply", r.send(r.cdr))
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (s *sink) complain(about string, err error) {
+	if err != nil {
+		s.node.ros.Say(ros.Error, about+": "+err.Error())
+	}
+}

@@ -1,0 +1,34 @@
+//go:build ros
+
+package ros
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// ErrFinding makes Main return 1 and print nothing.
+var ErrFinding = errors.New("finding")
+
+// Main runs a program as a node, until a signal ends its context, and returns its exit status.
+func Main(name string, args []string, program func(context.Context, *Node) error) int {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // a closed console must not end the process before its stop is out
+	node, err := Open(name, args)
+	if err == nil {
+		err = errors.Join(program(ctx, node), node.Close())
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, ErrFinding):
+		return 1
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	return 2
+}
