@@ -103,7 +103,7 @@ func replayBag(command *cobra.Command, path string, options replay.Options) (*re
 	}
 	if screen, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(screen.Fd())) {
 		bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(screen), progressbar.OptionSetDescription("Replaying"),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true))
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
 		defer func() { _ = bar.Clear() }()
 		options.Progress = func(done, total int64) { _ = bar.Set64(min(100*done/max(total, 1), 100)) }
 	}

@@ -111,33 +111,6 @@ func (b *Bag) add(ctx context.Context, path string, topics map[string]Topic) err
 	return nil
 }
 
-// Read calls each for the messages of the named topics, in the order received, until it returns an error.
-func (b *Bag) Read(topics []string, each func(Message) error) error {
-	if len(topics) == 0 {
-		return nil
-	}
-	var unpacked []byte
-	for _, p := range b.parts {
-		var stopped error
-		err := p.read(topics, func(m Message) (err error) {
-			if isCompressed(m.Data) { // CDR starts with a zero, so the two cannot be confused
-				if unpacked, err = b.unpacker.DecodeAll(m.Data, unpacked[:0]); err != nil {
-					return fmt.Errorf("a compressed message on %q: %w", m.Topic, err)
-				}
-				m.Data = unpacked
-			}
-			stopped = each(m)
-			return stopped
-		})
-		if stopped != nil {
-			return stopped
-		} else if err != nil {
-			return fmt.Errorf("%s is damaged: %w", p.path, err)
-		}
-	}
-	return nil
-}
-
 // Close releases the files.
 func (b *Bag) Close() (err error) {
 	b.unpacker.Close()

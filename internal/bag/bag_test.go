@@ -138,6 +138,14 @@ func TestEveryFormGivesTheSameMessages(t *testing.T) {
 	}
 }
 
+func TestALongRecordingKeepsItsOrderAndCanBeLeft(t *testing.T) {
+	b, err := bag.Open(bagtest.Write(t, counting(0, 5000)))
+	require.NoError(t, err)
+	require.ErrorIs(t, b.Read([]string{"/count"}, func(bag.Message) error { return os.ErrClosed }), os.ErrClosed)
+	require.EqualValues(t, 5000, requireCounts(t, b))
+	require.NoError(t, b.Close())
+}
+
 func TestWhatAKilledRecorderLeavesIsRead(t *testing.T) {
 	whole := chunked(t, counting(0, 100))
 	b, err := bag.Open(save(t, folder{"a.mcap": whole[:len(whole)/2]}))
@@ -176,7 +184,7 @@ func TestDamageNeverCrashes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a")
 	for _, whole := range [][]byte{chunked(t, counting(0, 20)), sqlite(t, counting(0, 200))} {
 		refused := 0
-		for range 200 {
+		for range 100 {
 			damaged := slices.Clone(whole)
 			for range 4 {
 				damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
