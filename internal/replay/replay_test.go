@@ -89,7 +89,7 @@ func TestALidarDropoutShowsOnEveryKindOfClock(t *testing.T) {
 	for name, test := range map[string]struct {
 		stamped time.Duration
 		clock   bool
-		slow    time.Duration
+		slow    int
 	}{
 		"wall time":                {today, false, 1},
 		"simulator with /clock":    {5 * time.Second, true, 1},
@@ -103,7 +103,7 @@ func TestALidarDropoutShowsOnEveryKindOfClock(t *testing.T) {
 				drive.Stamped = test.stamped
 				for _, e := range drive.Entries() {
 					elapsed := e.Received - today
-					if e.Received = today + elapsed*test.slow; test.clock && e.Topic == "/odom" {
+					if e.Received = today + elapsed*time.Duration(test.slow); test.clock && e.Topic == "/odom" {
 						entries = append(entries, bagtest.Of("/clock", e.Received, &msgs.Clock{Clock: msgs.TimeOf(test.stamped + elapsed)}))
 					}
 					entries = append(entries, e)
