@@ -121,10 +121,12 @@ func (c *compiler) clause(kind string, index int, written *clauseSource, require
 	if c.names[label] = clause.At; len(c.names) > maxClauses {
 		return clause, clause.At.errorf("a policy has at most %d rules and invariants", maxClauses)
 	}
-	if written.On != nil {
-		if clause.On = distinct(*written.On); len(clause.On) == 0 {
-			return clause, clause.At.errorf("%s: `on` is empty; leave it out to mean every action", label)
+	if !written.On.IsZero() {
+		var on words
+		if written.On.Decode(&on) != nil || len(on) == 0 {
+			return clause, clause.At.errorf("%s: `on` must list actions; leave it out to mean every action", label)
 		}
+		clause.On = distinct(on)
 	}
 	if node, err := c.expressions(&clause, written, require); err != nil {
 		return clause, Position{clause.At.File, node.Line}.errorf("%s: %w", label, err)

@@ -79,6 +79,10 @@ func (a *Arithmetic) shift(n *big.Int, places int) {
 
 // decimal is Exact without allocation: the value is digits × 10^exponent.
 func decimal(value float64) (digits int64, exponent int) {
+	// Two decimals of 15 digits never share a float, so one that reads back as the value is the shortest.
+	if billionths := math.Round(value * 1e9); math.Abs(billionths) < 1e15 && billionths/1e9 == value {
+		return int64(billionths), -9
+	}
 	var buffer [32]byte
 	mantissa, power, _ := bytes.Cut(strconv.AppendFloat(buffer[:0], math.Abs(value), 'e', -1, 64), []byte("e"))
 	exponent, _ = strconv.Atoi(string(power))

@@ -1,10 +1,12 @@
 package policy
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -33,7 +35,7 @@ type source struct {
 	Invariants []invariantSource
 
 	file     config.File
-	lines    [][]byte
+	lines    []string
 	includes []*source // directly or not
 }
 
@@ -49,7 +51,7 @@ type factSource struct {
 type clauseSource struct {
 	Name    yaml.Node
 	Because string
-	On      *words
+	On      yaml.Node
 	When    yaml.Node
 	Cap     map[string]yaml.Node
 }
@@ -77,6 +79,11 @@ func (w *words) UnmarshalYAML(node *yaml.Node) error {
 	return node.Decode((*[]string)(w))
 }
 
+var (
+	lineBreak = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]") // as YAML counts them
+	tagged    = regexp.MustCompile(`^(&\S+\s+)?!`)
+)
+
 func (s *source) at(path ...string) Position {
 	return Position{s.file.Name, yamlfile.Line(s.file.Text, path...)}
 }
@@ -87,11 +94,11 @@ func (s *source) expression(node *yaml.Node) (string, error) {
 		node = node.Alias
 	}
 	// YAML takes a leading ! for a tag and drops it, which would turn the condition into its opposite.
-	if line := []rune(string(s.lines[min(node.Line, len(s.lines))-1])); node.Column <= len(line) && line[node.Column-1] == '!' {
-		return "", fmt.Errorf("put a condition that starts with ! in quotes")
+	if line := []rune(s.lines[min(node.Line, len(s.lines))-1]); tagged.MatchString(string(line[min(node.Column-1, len(line)):])) {
+		return "", errors.New("put a condition that starts with ! in quotes")
 	}
 	if node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
-		return "", fmt.Errorf("expected an expression")
+		return "", errors.New("expected an expression")
 	}
 	return node.Value, nil
 }
@@ -116,7 +123,7 @@ func (c *collector) collect(file config.File) (*source, error) {
 	if len(c.seen) == maxFiles {
 		return nil, fmt.Errorf("a policy is made of at most %d files", maxFiles)
 	}
-	s := &source{file: file, lines: bytes.Split(bytes.TrimPrefix(file.Text, []byte("\ufeff")), []byte("\n"))}
+	s := &source{file: file, lines: lineBreak.Split(strings.TrimPrefix(string(file.Text), "\ufeff"), -1)}
 	c.seen[key] = s
 	if err := yamlfile.Decode(file.Name, file.Text, s); err != nil {
 		return nil, err

@@ -7,7 +7,10 @@ import (
 	"motionshield/pkg/policy"
 )
 
-const maxOverlaps = 1000
+const (
+	maxOverlaps = 1000
+	firstBatch  = 8
+)
 
 // gaps finds inputs that no rule decides, for the actions that the policy names, or for all if it names none.
 func (v *prover) gaps() {
@@ -42,15 +45,18 @@ func (v *prover) overlaps() {
 		rivals := slices.DeleteFunc(slices.Clone(v.policy.Rules[i+1:]), func(second *policy.Rule) bool {
 			return second.Verdict == first.Verdict || v.commonAction(first, second) == nil
 		})
-		for len(rivals) > 0 {
-			conditions := make([]formula, len(rivals))
-			for j, rival := range rivals {
-				conditions[j] = rival.When
+		// A small question is quick to satisfy, and a large one clears many rivals at once.
+		for batch := firstBatch; len(rivals) > 0; {
+			var conditions []formula
+			for _, rival := range rivals[:min(batch, len(rivals))] {
+				conditions = append(conditions, rival.When)
 			}
 			at, found := v.example(allOf(first.When, anyOf(conditions...)))
 			if !found {
-				break
+				rivals, batch = rivals[len(conditions):], len(rivals)
+				continue
 			}
+			batch = firstBatch
 			var rest []*policy.Rule
 			for _, second := range rivals {
 				if !at.holds(second.When) {

@@ -8,11 +8,20 @@ import (
 	"motionshield/pkg/policy"
 )
 
-// maxGuesses is how often to try a few rivals of a rule before putting all of them to the solver.
-const maxGuesses = 6
+const (
+	maxGuesses = 12 // samples of a rule's rivals, before all of them are put to the solver
+	sampleSize = 6
+)
 
 // dead finds rules that can be deleted without changing any outcome, "no rule matches" being one.
 func (v *prover) dead() {
+	// A rule shows its effect where the others are quiet, so the search starts from such an input.
+	for _, verdict := range []policy.Verdict{policy.AllowWithConstraints, policy.Deny} {
+		if quiet, found := v.solver.find(policy.Negate(v.anyRule(asStrictAs(verdict)))); found {
+			v.solver.prefer(quiet)
+			break
+		}
+	}
 	for _, rule := range v.policy.Rules {
 		actions := v.unlike(rule.AppliesTo)
 		if slices.ContainsFunc(actions, func(a *policy.Action) bool { return v.matters(v.rules[rule], v.outcome(a)) }) {
@@ -36,6 +45,10 @@ func (v *prover) dead() {
 			v.add(v.witnessed(f, actions[0], at), rule.At)
 		}
 	}
+}
+
+func (v *prover) anyRule(has property) formula {
+	return v.outcome(&policy.Action{Rules: v.policy.Rules}).some(has)
 }
 
 func (v *prover) nowhere(f formula) string { return fmt.Sprintf("no input has %s", v.policy.Text(f)) }
@@ -63,28 +76,50 @@ func (v *prover) matters(r *ruling, o outcome) bool {
 		v.alone(r, r.denies, o, denying)
 }
 
-// alone reports whether the formula can hold while no other rule has any of the effects. Most rules have few true
-// rivals, so the solver is told only of those that turn up: that keeps large policies quick.
+// alone reports whether the formula can hold while no other rule has any of the effects. Few rivals truly matter, so
+// the solver is told of only a sample of those in the way of its last answer: that keeps large policies quick.
 func (v *prover) alone(r *ruling, f formula, o outcome, effects ...property) bool {
-	rivals := slices.DeleteFunc(slices.Clone(o.rulings), func(other *ruling) bool { return other == r })
-	for guess := 0; ; guess++ {
-		at, found := v.solver.find(f)
-		if !found {
-			return false
+	var try func(f formula, guess int) bool
+	try = func(f formula, guess int) (possible bool) {
+		v.solver.assuming(f, func() {
+			at, found := v.solver.find(policy.Constant(true))
+			if !found {
+				return
+			}
+			blocking := o.rivals(r, effects, func(f formula) bool { return guess == maxGuesses || at.holds(f) })
+			if guess != maxGuesses {
+				blocking = spread(blocking)
+			}
+			possible = len(blocking) == 0 || try(policy.Negate(anyOf(blocking...)), guess+1)
+		})
+		return possible
+	}
+	return try(f, 0)
+}
+
+// rivals lists the cases, among those wanted, in which another rule has one of the effects.
+func (o outcome) rivals(r *ruling, effects []property, wanted func(formula) bool) (cases []formula) {
+	for _, other := range o.rulings {
+		if other == r || !wanted(other.matches) {
+			continue
 		}
-		var met outcome
-		for _, other := range rivals {
-			if guess == maxGuesses || at.holds(other.matches) {
-				met.rulings = append(met.rulings, other)
+		for _, effect := range effects {
+			if f := effect(other); f != nil && (f == other.matches || wanted(f)) {
+				cases = append(cases, f)
 			}
 		}
-		var blocks []formula
-		for _, effect := range effects {
-			blocks = append(blocks, met.some(effect))
-		}
-		if !at.holds(anyOf(blocks...)) {
-			return true
-		}
-		f = allOf(f, policy.Negate(anyOf(blocks...)))
 	}
+	return cases
+}
+
+// spread picks evenly from first to last. In a ladder of rules, an end is often the only one that matters.
+func spread(all []formula) []formula {
+	if len(all) <= sampleSize {
+		return all
+	}
+	sample := make([]formula, sampleSize)
+	for i := range sample {
+		sample[i] = all[i*(len(all)-1)/(sampleSize-1)]
+	}
+	return sample
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -86,7 +87,28 @@ func (p point) holds(f formula) bool {
 	case policy.Is:
 		return p[f.Slot] != nil && p[f.Slot].Num().Int64() == int64(f.Member)
 	default:
-		total := p.sum(f.Sum)
-		return total != nil && f.Signs&policy.SignOf(total.Sign()) != 0
+		return f.Signs&p.sign(f.Sum) != 0
 	}
+}
+
+// sign is no sign at all if a fact is missing. One small value against one small threshold needs no big arithmetic.
+func (p point) sign(l *policy.Linear) policy.Signs {
+	if len(l.Terms) == 1 && p[l.Terms[0].Slot] != nil {
+		a, b, smallValue := fraction(p[l.Terms[0].Slot])
+		c, d, smallConstant := fraction(l.Constant)
+		if top, bottom, small := fraction(l.Terms[0].Factor); small && top == bottom && smallValue && smallConstant {
+			return policy.SignOf(cmp.Compare(a*d, -c*b))
+		}
+	}
+	if total := p.sum(l); total != nil {
+		return policy.SignOf(total.Sign())
+	}
+	return 0
+}
+
+func fraction(n *big.Rat) (top, bottom int64, small bool) {
+	if n.IsInt() {
+		return n.Num().Int64(), 1, n.Num().BitLen() < 32
+	}
+	return n.Num().Int64(), n.Denom().Int64(), max(n.Num().BitLen(), n.Denom().BitLen()) < 32
 }

@@ -11,10 +11,11 @@ import (
 func (v *prover) invariants() {
 	for _, invariant := range v.policy.Invariants {
 		actions := v.unlike(invariant.AppliesTo)
-		if _, found := v.solver.find(allOf(invariant.When, excludes(invariant))); !found {
+		excluded := excludes(invariant)
+		if _, found := v.solver.find(excluded); !found {
 			v.add(v.witnessed(Finding{
 				Kind: Vacuous, Rules: []string{invariant.Name}, Summary: "invariant " + invariant.Name + " excludes nothing",
-				Region: v.nowhere(allOf(invariant.When, excludes(invariant))),
+				Region: v.nowhere(excluded),
 				Hint:   "Every policy would satisfy it. Compare its condition and bounds with the ranges of its facts.",
 			}, actions[0], v.space.origin(), invariant.Uses...), invariant.At)
 			continue
@@ -31,12 +32,12 @@ func (v *prover) invariants() {
 func excludes(invariant *policy.Invariant) formula {
 	var ways []formula
 	if len(invariant.Must) > 0 && slices.ContainsFunc(policy.Verdicts(), func(v policy.Verdict) bool { return !slices.Contains(invariant.Must, v) }) {
-		return policy.Constant(true)
+		return invariant.When
 	}
 	for _, c := range invariant.Caps {
 		ways = append(ways, exceeds(c))
 	}
-	return anyOf(ways...)
+	return allOf(invariant.When, anyOf(ways...))
 }
 
 func exceeds(c policy.Cap) formula { return policy.Negate(atMost(c.Slot.Sum(), c.Max)) }

@@ -68,55 +68,7 @@ func capText(o outcome, slot policy.Slot, at point) string {
 	if lowest == nil {
 		return "none"
 	}
-	value, _ := nearest(at.sum(lowest))
-	return fmt.Sprint(value)
-}
-
-// failsOpen takes away one reading at a time. Others may be missing already, so this covers losing several.
-func (v *prover) failsOpen() {
-	reported := map[policy.Slot]bool{}
-	for _, a := range v.unlike(func(string) bool { return true }) {
-		with := v.outcome(a)
-		for _, slot := range a.Uses {
-			if fact := &v.policy.Facts[slot]; fact.Optional && !reported[slot] {
-				reported[slot] = v.opensWithout(slot, a, with)
-			}
-		}
-	}
-}
-
-func (v *prover) opensWithout(slot policy.Slot, a *policy.Action, with outcome) bool {
-	without := outcome{invalid: with.invalid}
-	var users []*policy.Rule
-	for _, r := range with.rulings {
-		if slices.Contains(r.rule.Uses, slot) {
-			users = append(users, r.rule)
-			r = r.rewritten(func(atom formula) formula {
-				if slices.Contains(slotsOf(atom), slot) {
-					return policy.Constant(atom.Op == policy.Missing)
-				}
-				return atom
-			})
-		}
-		without.rulings = append(without.rulings, r)
-	}
-	found, opens := v.looser(with, without, policy.Negate(missing(slot)))
-	if !opens {
-		return false
-	}
-	if len(found.lost) == 0 { // no rule matched with the reading, so blame those that match without it
-		_, found.lost = without.verdictAt(found.at)
-	}
-	name := v.policy.Facts[slot].Name
-	f := v.witnessed(Finding{
-		Kind: FailsOpen, Rules: names(found.lost), Summary: "when " + name + " is lost, " + found.change, Region: v.space.words(found.where),
-		Hint: "A comparison with a missing fact is false. Add a rule for missing(" + name + ") that is at least as strict, or drop `optional`.",
-	}, a, found.at)
-	baseline := v.witnessed(f, a, found.at).Witness
-	f.Baseline = &baseline
-	delete(f.Witness.Facts, name)
-	v.add(f, append(found.lost, users...)[0].At)
-	return true
+	return fmt.Sprint(nearest(at.sum(lowest)))
 }
 
 // widens lists regions in which the policy is more permissive than the old one.

@@ -1,13 +1,9 @@
 package verify
 
 import (
-	"cmp"
-	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
-	"motionshield/pkg/facts"
 	"motionshield/pkg/policy"
 )
 
@@ -88,7 +84,7 @@ func (p point) reason(atom formula, truth bool) formula {
 		signs ^= policy.Negative | policy.Zero | policy.Positive
 	}
 	if signs&policy.Negative != 0 && signs&policy.Positive != 0 {
-		signs = policy.SignOf(p.sum(sum).Sign())
+		signs = p.sign(sum)
 	}
 	if len(sum.Terms) > 0 && sum.Terms[0].Factor.Sign() < 0 {
 		return compare(number(new(big.Rat)), signs.Mirrored(), sum)
@@ -124,45 +120,4 @@ func implies(a, b formula) bool {
 	}
 	further := policy.SignOf(b.Sum.Constant.Cmp(a.Sum.Constant))
 	return a.Signs&^b.Signs == 0 && further == policy.Zero || further != policy.Zero && a.Signs&further.Mirrored() == 0
-}
-
-// words says a region in plain language.
-func (s *space) words(r region) string {
-	var phrases []string
-	first := func(test formula) policy.Slot {
-		if test.Op == policy.Not {
-			test = test.Args[0]
-		}
-		return slotsOf(test)[0]
-	}
-	lowerBoundFirst := func(a, b formula) int { return cmp.Or(cmp.Compare(first(a), first(b)), cmp.Compare(b.Signs, a.Signs)) }
-	for _, test := range slices.SortedStableFunc(slices.Values(r), lowerBoundFirst) {
-		phrases = append(phrases, s.phrase(test))
-	}
-	return cmp.Or(strings.Join(phrases, " and "), "the facts have any values")
-}
-
-func (s *space) phrase(test formula) string {
-	verb := "is"
-	if test.Op == policy.Not {
-		test, verb = test.Args[0], "is not"
-	}
-	if test.Op == policy.Compare {
-		relation := [...]string{"", "under ", "", "at most ", "over ", "", "at least "}[test.Signs]
-		left := &policy.Linear{Terms: test.Sum.Terms, Constant: new(big.Rat)}
-		phrase := fmt.Sprintf("%s is %s%s", s.SumText(left), relation, s.SumText(number(new(big.Rat).Neg(test.Sum.Constant))))
-		if len(left.Terms) == 1 {
-			phrase += " " + s.Facts[left.Terms[0].Slot].Unit
-		}
-		return strings.TrimSpace(phrase)
-	}
-	fact := &s.Facts[test.Slot]
-	switch {
-	case test.Op == policy.Missing:
-		return fact.Name + " " + verb + " missing"
-	case fact.Type == facts.Bool && verb != "is" && !fact.Optional:
-		return fmt.Sprintf("%s is %t", fact.Name, test.Member == 0)
-	default:
-		return fmt.Sprintf("%s %s %v", fact.Name, verb, fact.Show(float64(test.Member)))
-	}
 }

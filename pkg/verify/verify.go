@@ -50,7 +50,12 @@ func Load(nameOrPath string) (*policy.Policy, error) {
 }
 
 // Prove runs every proof. A policy that fails is a Report, not an error.
-func Prove(p *policy.Policy, options Options) (*Report, error) {
+func Prove(p *policy.Policy, options Options) (report *Report, err error) {
+	defer func() { // go-z3 reports errors by panicking, and a reload must not end the node
+		if fault := recover(); fault != nil {
+			report, err = nil, fmt.Errorf("the solver failed on %s: %v", p.Name, fault)
+		}
+	}()
 	s, err := newSolver()
 	if err != nil {
 		return nil, err
@@ -63,6 +68,8 @@ type solver interface {
 	begin(facts []policy.Fact, deadline time.Time)
 	// assuming adds c to every question that ask puts.
 	assuming(c *policy.Condition, ask func())
+	// prefer gives the values that facts take when a question leaves them open.
+	prefer(at point)
 	find(c *policy.Condition) (point, bool)
 	undecided() error
 }

@@ -9,11 +9,10 @@ import (
 	"motionshield/pkg/policy"
 )
 
-// nearest is the finite float closest to a value, and whether that float stands for the value exactly.
-func nearest(value *big.Rat) (float64, bool) {
+// nearest is the finite float closest to a value.
+func nearest(value *big.Rat) float64 {
 	rounded, _ := value.Float64()
-	rounded = min(max(rounded, -math.MaxFloat64), math.MaxFloat64)
-	return rounded, policy.Exact(rounded).Cmp(value) == 0
+	return min(max(rounded, -math.MaxFloat64), math.MaxFloat64)
 }
 
 // unspellable is the first fact whose value no line of JSON can give, such as a third, or -1.
@@ -22,8 +21,7 @@ func (v *prover) unspellable(at point) int {
 		if value == nil || value.IsInt() && value.Num().BitLen() < 50 {
 			return false
 		}
-		_, exact := nearest(value)
-		return !exact
+		return policy.Exact(nearest(value)).Cmp(value) != 0
 	})
 }
 
@@ -49,7 +47,7 @@ func (v *prover) example(f formula) (point, bool) {
 
 // decimalsNear gives values on both sides, the shortest first.
 func decimalsNear(value *big.Rat) (decimals []*big.Rat) {
-	centre, _ := nearest(value)
+	centre := nearest(value)
 	candidates := []float64{}
 	for _, places := range []int{0, 1, 2, 3, 6, 9, 12} {
 		scale := math.Pow10(places)
@@ -68,8 +66,7 @@ func (v *prover) caseOf(action string, at point, slots []policy.Slot) gate.Case 
 	c := gate.Case{Action: action, Facts: map[string]any{}}
 	for _, slot := range slots {
 		if fact := &v.space.Facts[slot]; at[slot] != nil {
-			value, _ := nearest(at[slot])
-			c.Facts[fact.Name] = fact.Show(value)
+			c.Facts[fact.Name] = fact.Show(nearest(at[slot]))
 		}
 	}
 	return c

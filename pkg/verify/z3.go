@@ -54,6 +54,8 @@ func (s *z3Solver) begin(all []policy.Fact, deadline time.Time) {
 	s.variables, s.terms = map[policy.Slot]*variable{}, map[formula]term{}
 }
 
+func (s *z3Solver) prefer(at point) { s.origin = at }
+
 func (s *z3Solver) undecided() error { return s.failure }
 
 func (s *z3Solver) assuming(f formula, ask func()) {
