@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 	"gopkg.in/yaml.v3"
 
-	"motionshield/config"
 	"motionshield/internal/pin"
 	"motionshield/internal/profile"
 	"motionshield/pkg/policy"
@@ -39,11 +38,7 @@ func runPin(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	source, err := config.Policy(prof.Policy, prof.File.Dir)
-	if err != nil {
-		return err
-	}
-	pol, err := policy.Load(source.Name)
+	pol, err := policy.Load(prof.PolicyName())
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ const (
 	formatVersion = 1
 	// label keeps a pin's digest from ever being that of a record's entry under the same key.
 	label          = "motion shield pin 1\n"
+	checkName      = "config_integrity_verified"
 	maxDifferences = 10
 )
 
@@ -54,7 +55,7 @@ func Check(path string, prof *profile.Profile, pol *policy.Policy, key []byte) (
 		return present.Digest, fmt.Errorf("pin: %w", err)
 	}
 	if !digest.Equal(pinned.Digest, present.Digest) {
-		return present.Digest, fmt.Errorf("%s %w the pin %s: %s", prof.File.Name, ErrMismatch, path, explain(pinned, present))
+		return present.Digest, fmt.Errorf("%s: %s %w the pin %s: %s", checkName, prof.File.Name, ErrMismatch, path, explain(pinned, present))
 	}
 	return present.Digest, nil
 }

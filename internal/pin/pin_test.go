@@ -47,7 +47,7 @@ func (r robot) load(t *testing.T) (*profile.Profile, *policy.Policy) {
 	}
 	prof, err := profile.Load(filepath.Join(dir, "robot.yaml"))
 	require.NoError(t, err)
-	pol, err := policy.Load(prof.Path(prof.Policy))
+	pol, err := policy.Load(prof.PolicyName())
 	require.NoError(t, err)
 	return prof, pol
 }
@@ -86,6 +86,25 @@ func TestAChangeOfEffectIsRefusedAndNamed(t *testing.T) {
 		require.ErrorIs(t, err, pin.ErrMismatch, c.named)
 		assert.ErrorContains(t, err, c.named)
 	}
+}
+
+func TestAnArmsDescriptionIsPinnedDownToItsMeshes(t *testing.T) {
+	arm := func() robot {
+		return robot{
+			"robot.yaml": `policy: arm
+arm: {urdf: arm.urdf, srdf: arm.srdf, joints: [j], max_acceleration: [1], max_speed: 1, moving_mass: 1, controller: c,
+  workspace: {min: [-1, -1, 0], max: [1, 1, 1]}}
+`,
+			"arm.urdf": `<robot name="r"><link name="l"><collision><geometry><mesh filename="l.obj"/></geometry></collision></link></robot>`,
+			"arm.srdf": `<robot name="r"/>`,
+			"l.obj":    "v 0 0 0",
+		}
+	}
+	pinned := arm().pin(t, "")
+	require.NoError(t, arm().check(t, pinned, ""))
+	assert.ErrorContains(t, arm().with(t, "arm.urdf", `"r"`, `"s"`).check(t, pinned, ""), "arm.urdf was")
+	assert.ErrorContains(t, arm().with(t, "arm.srdf", `"r"`, `"s"`).check(t, pinned, ""), "arm.srdf was")
+	assert.ErrorContains(t, arm().with(t, "l.obj", "v 0", "v 1").check(t, pinned, ""), "arm.urdf.l.collision[0] was")
 }
 
 func TestAChangeOfSpellingStillMatches(t *testing.T) {

@@ -1,7 +1,6 @@
 package pin
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"motionshield/internal/digest"
-	"motionshield/internal/gridmap"
 	"motionshield/internal/profile"
 	"motionshield/pkg/policy"
 )
@@ -66,27 +64,4 @@ func (s settings) addValue(name string, node *yaml.Node) error {
 		s[name] = digest.Of(nil, text)
 	}
 	return nil
-}
-
-func (s settings) addFiles(prof *profile.Profile) error {
-	for i := range prof.Zones {
-		if mask := prof.Zones[i].Mask; mask != "" {
-			if err := s.addGrid(fmt.Sprintf("zones[%d].mask", i), prof.Path(mask)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s settings) addGrid(name, path string) error {
-	grid, err := gridmap.Load(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	// Ten digits, because the last bit of a sine differs between processors.
-	placement := fmt.Appendf(nil, "%d %d %.10g %.10g\n", grid.Width, grid.Height, grid.Resolution, grid.Origin)
-	cells, err := binary.Append(placement, binary.LittleEndian, grid.Cells)
-	s[name] = digest.Of(nil, cells)
-	return err
 }
