@@ -1,6 +1,8 @@
-.PHONY: demo campaign
+.PHONY: demo campaign test-demo
 
-demo:
+# The demo checks its own story against the ground truth, so it is a test too.
+test: test-demo
+demo test-demo:
 	@scripts/demo
 
 # `make campaign SEED=N TRACE=out/episode.png` replays one episode step by step.

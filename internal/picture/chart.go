@@ -49,7 +49,9 @@ func (c canvas) chart(run *Run, l limits) {
 		_, y := l.pixel(0, speed)
 		c.DrawLine(chartLeft, y, planWidth, y)
 		c.stroke("#e2e2e2", 1)
-		c.text(fmt.Sprintf("%.2f", speed), grey, chartLeft-8, y, 1)
+		if _, zero := l.pixel(0, 0); speed == 0 || math.Abs(y-zero) > lineHeight/2 {
+			c.text(fmt.Sprintf("%.2f", speed), grey, chartLeft-8, y, 1)
+		}
 	}
 	for moment := time.Duration(0); moment <= l.end; moment += (l.end / 8).Truncate(time.Second) + time.Second {
 		x, _ := l.pixel(moment, 0)
