@@ -18,3 +18,9 @@ rules:
     when: start_gap <= 0.25 && goal_gap <= 0.25
     then: allow
     because: The route is clear from the robot to the goal
+
+invariants:
+  - name: a_route_joins_robot_and_goal
+    on: [route]
+    when: start_gap > 0.25 || goal_gap > 0.25
+    must: deny

@@ -47,6 +47,8 @@ type Request struct {
 	PoseAge     time.Duration
 	// Underway is true once the robot follows the path. It may then stray beside it, if no wall lies between.
 	Underway bool
+	// Recovery is true of a path that the shield planned.
+	Recovery bool
 	// Approval, if given, lifts approval_required.
 	Approval string
 }
@@ -85,11 +87,7 @@ func NewJudge(g *gate.Gate, effort int) *Judge {
 
 // Check decides a route as it stands, without allocating.
 func (j *Judge) Check(request *Request, world *perception.WorldState, d *gate.Decision) {
-	j.decide(*request, false, world, d)
-}
-
-func (j *Judge) decide(request Request, recovery bool, world *perception.WorldState, d *gate.Decision) {
-	j.proposal.Request, j.proposal.isRecovery = request, recovery
+	j.proposal.Request = *request
 	j.gate.Decide(&j.proposal, world, d)
 	if request.Approval != "" {
 		d.Approve(request.Approval)
@@ -112,15 +110,14 @@ func (j *Judge) Rule(request *Request, world *perception.WorldState, r *Result) 
 		return
 	}
 	replacement := *request
-	replacement.Path, replacement.Underway = path, false
-	if j.decide(replacement, true, world, &r.Recovery); r.Recovery.Verdict.Admits() {
+	replacement.Path, replacement.Underway, replacement.Recovery = path, false, true
+	if j.Check(&replacement, world, &r.Recovery); r.Recovery.Verdict.Admits() {
 		r.Outcome, r.Path = Recovered, path
 	}
 }
 
 type proposal struct {
 	Request
-	isRecovery                          bool
 	startGap, goalGap, length, recovery policy.Slot
 }
 
@@ -136,7 +133,7 @@ func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	e.Set(p.startGap, first.Sub(p.Start).Len(), "pose", p.PoseAge)
 	e.Set(p.goalGap, last.Sub(p.Goal).Len(), "goal", 0)
 	e.Set(p.length, length, "proposal", 0)
-	e.SetBool(p.recovery, p.isRecovery, "shield", 0)
+	e.SetBool(p.recovery, p.Recovery, "shield", 0)
 
 	joining := p.Terrain.radius
 	if p.Underway {
