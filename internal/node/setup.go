@@ -47,11 +47,7 @@ func readSetup(node *ros.Node) (s setup, err error) {
 
 // loadRules reads and proves the profile's policy, at the start and on each reload.
 func (s *setup) loadRules() (*rules, error) {
-	source, err := config.Policy(s.profile.Policy, s.profile.File.Dir)
-	if err != nil {
-		return nil, err
-	}
-	proven, err := verify.Load(source.Name)
+	proven, err := verify.Load(s.profile.PolicyName())
 	if err != nil {
 		return nil, fmt.Errorf("the policy is refused: %w", err)
 	}

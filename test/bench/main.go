@@ -1,6 +1,6 @@
 //go:build ros
 
-// Command bench times the built node from outside, through real topics. See `make bench` and `make soak`.
+// Command bench times the built node from outside, through real topics. It runs in the checkout; see `make bench` and `make soak`.
 package main
 
 import (
@@ -41,6 +41,7 @@ func main() {
 			continue
 		}
 	default:
+		must(0, os.Setenv(transportVariable, "config/fastdds_camera.xml"))
 		os.Exit(ros.Main("probe", nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // relay is the baseline: plain rclgo, passing serialized commands on unread. With a cloud, it also takes and drops
-// each one, on a wait set of its own. It inherits the probe's transport profile.
+// each one, on a wait set of its own.
 func relay(withCloud bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT)
 	defer stop()
