@@ -48,7 +48,7 @@ func main() {
 		case *check:
 			return checkWiring(ctx, shield, *asJSON)
 		}
-		return shield.Run(ctx)
+		return shield.Run(ctx, agentTools(shield))
 	}))
 }
 
