@@ -40,6 +40,7 @@ type compiler struct {
 	policy *Policy
 	source *source
 	names  map[string]Position
+	size   int
 }
 
 func (c *compiler) file() error {
@@ -165,6 +166,9 @@ func (c *compiler) expressions(clause *Clause, written *clauseSource, require *y
 			return &node, fmt.Errorf("%s cannot go under %v", name, lowest)
 		}
 		clause.Caps = append(clause.Caps, Cap{slot, limit})
+	}
+	if c.size += reader.size; c.size > maxOperations {
+		return &written.Name, fmt.Errorf("a policy has at most %d operators and operands", maxOperations)
 	}
 	clause.Uses = distinct(reader.uses)
 	return nil, nil

@@ -17,6 +17,7 @@ import (
 type expressionReader struct {
 	policy *Policy
 	uses   []Slot
+	size   int // grows with the work of compiling and evaluating
 }
 
 func misfit(tree ast.Expr, problem string) error {
@@ -41,6 +42,7 @@ func (r *expressionReader) number(name string) (Slot, error) {
 }
 
 func (r *expressionReader) condition(tree ast.Expr) (*Condition, error) {
+	r.size++
 	switch e := ast.Unparen(tree).(type) {
 	case *ast.Ident:
 		return r.truth(e)
@@ -155,7 +157,7 @@ func (r *expressionReader) choiceComparison(e *ast.BinaryExpr, left, right *choi
 			equal.Args = append(equal.Args, &Condition{Op: All, Args: []*Condition{left.is(i), right.is(j)}})
 		}
 	}
-	if len(equal.Args) == 0 {
+	if r.size += len(equal.Args); len(equal.Args) == 0 {
 		return nil, misfit(e, "can never be equal: "+left.fact.Name+" is "+left.fact.Range())
 	}
 	if e.Op == token.EQL {
@@ -200,6 +202,7 @@ func (r *expressionReader) cap(tree ast.Expr) (*Linear, error) {
 }
 
 func (r *expressionReader) linear(tree ast.Expr) (*Linear, error) {
+	r.size++
 	switch e := ast.Unparen(tree).(type) {
 	case *ast.BasicLit:
 		if value, err := strconv.ParseFloat(e.Value, 64); err == nil {

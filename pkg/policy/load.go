@@ -7,6 +7,7 @@ import (
 
 	"motionshield/config"
 	"motionshield/pkg/facts"
+	"motionshield/pkg/msgs"
 )
 
 // Load reads a policy by stock name or path, to run it on what the engine measures. It refuses one with Unenforceable parts.
@@ -58,7 +59,21 @@ func (p *Policy) Unenforceable() []error {
 			problems = append(problems, rule.At.errorf("rule %s: %w", rule.Name, err))
 		}
 	}
+	for _, invariant := range p.Invariants {
+		if err := p.actionProblem(&invariant.Clause); err != nil {
+			problems = append(problems, invariant.At.errorf("invariant %s: %w", invariant.Name, err))
+		}
+	}
 	return problems
+}
+
+func (p *Policy) actionProblem(c *Clause) error {
+	for _, name := range c.On {
+		if !p.Action(name).Engine {
+			return fmt.Errorf("the engine has no action %q; `shield facts` lists them", name)
+		}
+	}
+	return nil
 }
 
 func (f *Fact) sourceProblem(used bool) error {
@@ -66,7 +81,7 @@ func (f *Fact) sourceProblem(used bool) error {
 	case f.Binding != nil && f.Engine != nil && f.Engine.Cappable:
 		return errors.New("it is part of the proposal, so it cannot come from a topic")
 	case f.Binding != nil:
-		return nil
+		return f.fieldProblem()
 	case f.Misread():
 		return fmt.Errorf("the engine measures it with %w; match that, or choose another name", f.conflict)
 	case f.Engine == nil && used:
@@ -82,11 +97,19 @@ func (f *Fact) sourceProblem(used bool) error {
 	return nil
 }
 
+func (f *Fact) fieldProblem() error {
+	field, err := msgs.NewField(f.Binding.Message, f.Binding.Field)
+	if err == nil && field.Kind() == msgs.KindString && f.Type != facts.Enum {
+		err = fmt.Errorf("field %s holds text, which only an enum can read", f.Binding.Field)
+	}
+	return err
+}
+
 func (p *Policy) ruleProblem(rule *Rule) error {
+	if err := p.actionProblem(&rule.Clause); err != nil {
+		return err
+	}
 	for _, name := range rule.On {
-		if !p.Action(name).Engine {
-			return fmt.Errorf("the engine has no action %q; `shield facts` lists them", name)
-		}
 		for _, slot := range rule.Uses {
 			fact := &p.Facts[slot]
 			if fact.Binding == nil && fact.Engine != nil && !slices.Contains(fact.Engine.Actions, name) {

@@ -23,7 +23,8 @@ const (
 	maxMembers    = 256
 	maxClauses    = 2000
 	maxActions    = 256
-	maxExpression = 4096 // bytes
+	maxExpression = 4096    // bytes
+	maxOperations = 100_000 // in all expressions; aliases would let a small file hold far more
 )
 
 // source is one file as written. Expressions stay nodes, to keep their lines and to tell empty from absent.

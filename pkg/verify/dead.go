@@ -72,8 +72,11 @@ func (v *prover) matters(r *ruling, o outcome) bool {
 	for _, obligation := range r.rule.Obligations {
 		effects = append(effects, obliging(obligation))
 	}
+	if len(effects) > 1 && !v.alone(r, r.matches, o, denying) { // spares finding the same denials for each effect
+		return false
+	}
 	return slices.ContainsFunc(effects, func(effect property) bool { return v.alone(r, r.matches, o, effect, denying) }) ||
-		v.alone(r, r.denies, o, denying)
+		len(r.caps) > 0 && v.alone(r, r.denies, o, denying)
 }
 
 // alone reports whether the formula can hold while no other rule has any of the effects. Few rivals truly matter, so

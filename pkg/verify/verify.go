@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -37,6 +38,7 @@ func Load(nameOrPath string) (*policy.Policy, error) {
 		return nil, err
 	}
 	report, err := Prove(p, Options{skipOverlaps: true})
+	runtime.GC() // only finalizers free Z3's memory, which the collector cannot see: reloads would pile it up
 	switch {
 	case err != nil:
 		return nil, err

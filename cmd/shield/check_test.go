@@ -1,0 +1,67 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"motionshield/pkg/facts"
+	"motionshield/pkg/gate"
+)
+
+const fastInCell = `{"action": "drive", "facts": {"speed": 1, "human_distance": 2, "estop": false, "zone": "shared_cell"}}`
+
+func checked(t *testing.T, policy, input string) (status int, verdicts []string, stderr string) {
+	var out, errOut strings.Builder
+	status = run([]string{"check", "--policy", policy}, strings.NewReader(input), &out, &errOut)
+	for line := range strings.Lines(out.String()) {
+		var packet gate.Packet
+		require.NoError(t, json.Unmarshal([]byte(line), &packet))
+		verdicts = append(verdicts, packet.Decision.String())
+	}
+	return status, verdicts, errOut.String()
+}
+
+func TestCheckAnswersEachLineOnItsOwnFacts(t *testing.T) {
+	lost := strings.Replace(fastInCell, `"human_distance": 2, `, "", 1)
+	slow := strings.Replace(fastInCell, `"speed": 1`, `"speed": 0.25`, 1)
+	status, verdicts, _ := checked(t, "horismos", "\ufeff"+fastInCell+"\r\n\r\n"+lost+"\n"+slow)
+	assert.Equal(t, exitSuccess, status)
+	assert.Equal(t, []string{"allow_with_constraints", "deny", "allow"}, verdicts)
+
+	status, stdout, _ := shieldSays("check", "--policy", "horismos", savedAs(t, "cases.jsonl", fastInCell))
+	assert.Equal(t, exitSuccess, status)
+	assert.Contains(t, stdout, `"constraints":{"speed":0.25}`)
+}
+
+func TestCheckDeniesAndReportsALineThatItCannotRead(t *testing.T) {
+	status, verdicts, stderr := checked(t, "horismos", fastInCell+"\n{\n"+strings.Replace(fastInCell, "estop", "stop", 1)+"\n"+fastInCell)
+	assert.Equal(t, exitBadInput, status)
+	assert.Equal(t, []string{"allow_with_constraints", "deny", "deny", "allow_with_constraints"}, verdicts)
+	assert.Contains(t, stderr, "line 2: ")
+	assert.Contains(t, stderr, `line 3: unknown fact "stop"`)
+
+	status, _, stderr = checked(t, "horismos", strings.Repeat("[", 2*maxCaseBytes))
+	assert.Equal(t, exitBadInput, status)
+	assert.Contains(t, stderr, "line 1 is longer than 1 MiB")
+}
+
+func TestFactsListsWhatTheEngineMeasuresForAnAction(t *testing.T) {
+	status, stdout, _ := shieldSays("facts", "drive")
+	assert.Equal(t, exitSuccess, status)
+	assert.Contains(t, stdout, "turn_rate: a number from 0 up, in rad/s; can be capped")
+	assert.NotContains(t, stdout, "route_length")
+
+	_, stdout, _ = shieldSays("facts", "--json")
+	var listed facts.Catalog
+	require.NoError(t, json.Unmarshal([]byte(stdout), &listed))
+	engine, err := facts.Engine()
+	require.NoError(t, err)
+	assert.Equal(t, engine, listed)
+
+	status, _, _ = shieldSays("facts", "fly")
+	assert.Equal(t, exitBadInput, status)
+}
