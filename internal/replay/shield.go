@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"motionshield/config"
 	"motionshield/internal/bag"
 	"motionshield/internal/core"
 	"motionshield/internal/machine"
@@ -33,11 +32,7 @@ type shield struct {
 }
 
 func newShield(p *profile.Profile, topics []bag.Topic, names Names) (*shield, error) {
-	source, err := config.Policy(p.Policy, p.File.Dir)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := policy.Load(source.Name)
+	rules, err := policy.Load(p.PolicyName())
 	if err != nil {
 		return nil, err
 	}
