@@ -59,7 +59,7 @@ type checker struct {
 	headFound bool
 }
 
-func (c *checker) beginFile(path string) { c.file, c.line, c.opened = path, 0, false }
+func (c *checker) beginFile(path string) { c.file, c.opened = path, false }
 
 func (c *checker) here() Finding { return Finding{File: c.file, Line: c.line} }
 
@@ -75,41 +75,25 @@ func (c *checker) unreadable(format string, args ...any) {
 	c.end, c.opened = link{}, true
 }
 
-func (c *checker) entry(line []byte) error {
-	entry, covered, err := parse(line)
-	if err != nil {
-		c.unreadable("%v", err)
+func (c *checker) next(l *line) error {
+	entry := &l.entry
+	c.line = l.number
+	switch {
+	case l.malformed != "":
+		c.unreadable("%s", l.malformed)
 		return nil
-	}
-	if fault := c.sealFault(&entry, covered); fault != "" {
-		c.unreadable("entry %d %s", entry.Seq, fault)
-	} else if entry.Format > formatVersion {
+	case l.sealFault != "":
+		c.unreadable("entry %d %s", entry.Seq, l.sealFault)
+	case entry.Format > formatVersion:
 		return fmt.Errorf("%s:%d: format %d needs a later release of shield", c.file, c.line, entry.Format)
-	} else {
-		c.follow(&entry)
+	default:
+		c.follow(entry)
 	}
-	c.count(&entry)
+	c.count(entry)
 	if c.visit != nil {
-		c.visit(entry)
+		c.visit(*entry)
 	}
 	return nil
-}
-
-func (c *checker) sealFault(entry *Entry, covered []byte) string {
-	hasKey, keyed := len(c.trust.Key) > 0, digest.Keyed(entry.Digest)
-	switch {
-	case keyed && !hasKey:
-		c.report.Unchecked++
-		return ""
-	case digest.Equal(entry.Digest, digest.Of(c.trust.Key, covered)):
-		return ""
-	case hasKey && !keyed:
-		return "was sealed without a key"
-	case hasKey:
-		return "does not match its digest: it was changed, or the key is another"
-	default:
-		return "does not match its digest"
-	}
 }
 
 func (c *checker) follow(entry *Entry) {
@@ -140,6 +124,9 @@ func (c *checker) count(entry *Entry) {
 	r.Until, r.Head, c.lastAt = entry.Time, entry.Digest, c.here()
 	if entry.Kind == KindDecision {
 		r.Decisions += entry.Count
+	}
+	if len(c.trust.Key) == 0 && digest.Keyed(entry.Digest) {
+		r.Unchecked++
 	}
 	if entry.Kind == KindGap {
 		r.Gaps++

@@ -147,3 +147,16 @@ func BenchmarkWriteEntries(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N)*1000/b.Elapsed().Seconds(), "entries/s")
 }
+
+func BenchmarkVerify(b *testing.B) {
+	const entries = 50000
+	r := newRig(b, Options{})
+	for range entries / 1000 {
+		r.flap(1000)
+		r.flush(false)
+	}
+	for b.Loop() {
+		r.intact(KindGap)
+	}
+	b.ReportMetric(float64(b.N)*entries/b.Elapsed().Seconds(), "entries/s")
+}

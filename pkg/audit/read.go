@@ -3,11 +3,17 @@ package audit
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	"motionshield/internal/digest"
 )
 
 // Trust is what a reader knows from outside the record.
@@ -44,34 +50,90 @@ func Read(path string, trust Trust, visit func(Entry)) (Report, error) {
 	return check.finish(info.IsDir()), nil
 }
 
+// Lines are parsed a batch at a time, on every core, since parsing is most of the work.
+const (
+	batchBytes = 4 << 20
+	batchLines = 4096
+)
+
+type line struct {
+	number int
+	text   []byte
+
+	entry     Entry
+	malformed string // why it is no entry
+	sealFault string // why it is not the entry that was sealed
+}
+
 func readFile(path string, check *checker, newest bool) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	lines := bufio.NewReaderSize(f, maxLineBytes)
+	reader := bufio.NewReaderSize(f, maxLineBytes)
 	check.beginFile(path)
-	for {
-		line, err := lines.ReadSlice('\n')
-		check.line++
-		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	var batch []line
+	for number, size := 1, 0; ; number++ {
+		text, err := reader.ReadSlice('\n')
+		text = bytes.TrimPrefix(text, []byte("\ufeff"))
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			check.unreadable("a line of more than %d bytes; the rest of the file was not read", maxLineBytes)
-			return nil
+			batch = append(batch, line{number: number, malformed: "a line of more than 1 MiB; the rest of the file was not read"})
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
-		case err != nil && newest && torn(line):
+		case err != nil && newest && torn(text):
 			check.report.Torn = true
-		case len(bytes.TrimSpace(line)) > 0:
-			if err := check.entry(line); err != nil {
-				return err
-			}
+		case len(bytes.TrimSpace(text)) > 0:
+			batch = append(batch, line{number: number, text: bytes.Clone(text)})
+			size += len(text)
 		}
 		if err != nil {
-			return nil
+			return checkBatch(batch, check)
 		}
+		if size > batchBytes || len(batch) == batchLines {
+			if err := checkBatch(batch, check); err != nil {
+				return err
+			}
+			batch, size = batch[:0], 0
+		}
+	}
+}
+
+func checkBatch(batch []line, check *checker) error {
+	var parsing sync.WaitGroup
+	for share := range slices.Chunk(batch, len(batch)/runtime.GOMAXPROCS(0)+1) {
+		parsing.Go(func() {
+			for i := range share {
+				share[i].open(check.trust.Key)
+			}
+		})
+	}
+	parsing.Wait()
+	for i := range batch {
+		if err := check.next(&batch[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *line) open(key []byte) {
+	entry, covered, err := parse(l.text)
+	if err != nil {
+		l.malformed = cmp.Or(l.malformed, err.Error())
+		return
+	}
+	l.entry = entry
+	hasKey, keyed := len(key) > 0, digest.Keyed(l.entry.Digest)
+	switch {
+	case keyed && !hasKey, digest.Equal(l.entry.Digest, digest.Of(key, covered)):
+	case hasKey && !keyed:
+		l.sealFault = "was sealed without a key"
+	case hasKey:
+		l.sealFault = "does not match its digest: it was changed, or the key is another"
+	default:
+		l.sealFault = "does not match its digest"
 	}
 }
 
