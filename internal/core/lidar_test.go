@@ -36,8 +36,11 @@ func TestWhatABeamSays(t *testing.T) {
 		"one beam on a leg":        {ahead(0.001, 0.125), 0.1, 0.13}, // 3.5 cm to spare: 0.19 s at 0.128 m/s, then braking
 		"one beam far off":         {ahead(0.001, 0.6), 0.22, 0.22},
 		"an ordinary gap of zeros": {ahead(0.03, 0), 0.22, 0.22},
-		"a hall of zeros":          {ahead(1, 0), 0.15, 0.15},
-		"a hall of NaN":            {ahead(1, math.NaN()), 0.15, 0.15},
+		"a hall that recedes out of range": {func(angle float64) float64 {
+			return min(3.45, 1.5/math.Abs(math.Sin(angle))) * float64(min(1, int(math.Abs(angle)/0.44)))
+		}, 0.22, 0.22},
+		"a wide gap of zeros":      {ahead(1, 0), 0.15, 0.15},
+		"a wide gap of NaN":        {ahead(1, math.NaN()), 0.15, 0.15},
 		"beyond the maximum range": {ahead(1, 4.5), 0.15, 0.15},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -248,4 +251,34 @@ func TestSelfFilterHidesTheRobotsOwnPosts(t *testing.T) {
 	r = newRig(t, append(long, "", "    self_filter: 0")...)
 	r.ranges = post
 	assert.Equal(t, -0.2, r.settled(-0.2, 0))
+}
+
+func TestGhostIsNotCarriedIntoTheBlindRingForGood(t *testing.T) {
+	r := newRig(t)
+	r.ranges = ahead(0.1, 0.3)
+	r.run(200 * ms)
+	r.ranges = ahead(0.3, 0) // whoever stood there has left, and nothing is in range behind
+	r.run(time.Second)
+	r.x = 0.211
+	r.run(time.Second)
+	assert.Zero(t, r.settled(0.1, 0))
+	r.run(10 * time.Second)
+	assert.Equal(t, 0.1, r.settled(0.1, 0))
+}
+
+func TestSweepTimeBringsReturnsNearer(t *testing.T) {
+	clearance := func(scanTime float32) float64 {
+		r := newRig(t)
+		for range 4 {
+			r.x += 0.02
+			r.run(100 * ms)
+		}
+		r.ranges = wall(0.3)
+		m := r.scan()
+		m.ScanTime = scanTime
+		r.send("scan", m)
+		return r.core.World().Clearance()
+	}
+	assert.InDelta(t, 0.23, clearance(0), 1e-4)
+	assert.InDelta(t, 0.19, clearance(0.2), 1e-4)
 }

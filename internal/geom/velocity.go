@@ -22,9 +22,14 @@ func (v Velocity) At(p Vec2) Vec2 { return v.Linear.Add(p.Left().Scale(v.Turn)) 
 // After is the pose reached by holding v for the given time.
 func (v Velocity) After(seconds float64) Pose2 {
 	half := v.Turn * seconds / 2
-	if half == 0 {
-		return Pose2{v.Linear.Scale(seconds), Vec2{X: 1}}
+	var midway Vec2
+	var chord float64               // sin(half) / half
+	if s := half * half; s < 0.01 { // the series are exact to rounding here, and hold at zero
+		chord = 1 + s*(-1.0/6+s*(1.0/120+s*(-1.0/5040+s*(1.0/362880))))
+		midway = Vec2{1 + s*(-1.0/2+s*(1.0/24+s*(-1.0/720+s*(1.0/40320)))), half * chord}
+	} else {
+		midway = Unit(half)
+		chord = midway.Y / half
 	}
-	midway := Unit(half)
-	return Pose2{v.Linear.Rotate(midway).Scale(seconds * (midway.Y / half)), midway.Rotate(midway)}
+	return Pose2{v.Linear.Rotate(midway).Scale(seconds * chord), midway.Rotate(midway)}
 }

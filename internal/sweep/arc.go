@@ -16,6 +16,7 @@ type arc struct {
 	velocity geom.Velocity
 	length   float64 // in u
 	pace     float64 // m/s, of the body's fastest point
+	travel   float64 // m; no point of the body has moved further by the arc's end
 }
 
 // contact is the u, up to limit, at which the body first comes within pad of p; or +Inf.

@@ -8,64 +8,60 @@ import (
 
 // fence is an octagon and a disc that both hold a swept body. It rules out most points for a few additions.
 type fence struct {
-	low, high [4]float64 // along x, y and the two diagonals
-	radius    float64
+	x, y, rising, falling span // the last two lie along the diagonals, unnormalised
+	radius                float64
 }
 
-func spread(p geom.Vec2) [4]float64 {
-	return [4]float64{p.X, p.Y, (p.X + p.Y) * (1 / math.Sqrt2), (p.X - p.Y) * (1 / math.Sqrt2)}
+type span struct{ low, high float64 }
+
+func (s *span) include(v float64) { s.low, s.high = stretch(s.low, s.high, v) }
+
+func (s *span) excludes(v, pad float64) bool { return v > s.high+pad || v < s.low-pad }
+
+// beyond is twice the distance from v to the span.
+func (s *span) beyond(v float64) float64 {
+	return math.Abs(v-s.low) + math.Abs(v-s.high) - (s.high - s.low)
+}
+
+// restingFence holds the body's corners where it stands.
+func restingFence(body *geom.Outline) fence {
+	none := span{math.Inf(1), math.Inf(-1)}
+	f := fence{x: none, y: none, rising: none, falling: none}
+	f.include(body, geom.Origin2())
+	return f
 }
 
 func (f *fence) include(body *geom.Outline, pose geom.Pose2) {
 	for _, corner := range body.Corners {
-		along := spread(pose.Apply(corner))
-		f.low[0], f.high[0] = stretch(f.low[0], f.high[0], along[0])
-		f.low[1], f.high[1] = stretch(f.low[1], f.high[1], along[1])
-		f.low[2], f.high[2] = stretch(f.low[2], f.high[2], along[2])
-		f.low[3], f.high[3] = stretch(f.low[3], f.high[3], along[3])
+		p := pose.Apply(corner)
+		f.x.include(p.X)
+		f.y.include(p.Y)
+		f.rising.include(p.X + p.Y)
+		f.falling.include(p.X - p.Y)
 	}
 }
 
 // enclose fits the fence to the path.
 func (s *Sweeper) enclose() {
-	s.fence = s.resting
-	travel := 0.0
+	f, travel := &s.fence, 0.0
+	*f = s.resting
 	for _, end := range s.path.ends {
-		s.fence.include(s.Body, end)
-		travel = max(travel, end.At.Dot(end.At))
+		f.include(s.Body, end)
+		_, travel = stretch(0, travel, end.At.Dot(end.At))
 	}
-	grow := s.Body.Radius + s.path.bulge
-	for i := range s.fence.low {
-		s.fence.low[i] -= grow
-		s.fence.high[i] += grow
-	}
-	s.fence.radius = s.Body.Reach + math.Sqrt(travel)
-	if travel > 0 || s.path.lead.At != (geom.Vec2{}) {
-		s.fence.radius += s.path.bulge
-	}
+	s.grown = s.Body.Radius + s.path.bulge
+	f.radius = s.Body.Reach + math.Sqrt(travel) + s.path.wander
 }
 
-// excludes reports whether p is sure to be more than pad from the fence.
-func (f *fence) excludes(p geom.Vec2, pad float64) bool {
-	along := spread(p)
-	for i := range along {
-		if along[i] > f.high[i]+pad || along[i] < f.low[i]-pad {
-			return true
-		}
-	}
-	return p.Dot(p) > (f.radius+pad)*(f.radius+pad)
+// clearOf reports whether p is sure to be more than pad from everywhere that the path takes the body.
+func (s *Sweeper) clearOf(p geom.Vec2, pad float64) bool {
+	f, wide := &s.fence, pad+s.grown
+	return f.x.excludes(p.X, wide) || f.y.excludes(p.Y, wide) || p.Dot(p) > (f.radius+pad)*(f.radius+pad) ||
+		f.rising.excludes(p.X+p.Y, wide*math.Sqrt2) || f.falling.excludes(p.X-p.Y, wide*math.Sqrt2)
 }
 
-// outside estimates how far p is from the fence; it is never too much.
-func (f *fence) outside(p geom.Vec2) float64 {
-	along, most := spread(p), math.Inf(-1)
-	for i := range along {
-		if along[i]-f.high[i] > most {
-			most = along[i] - f.high[i]
-		}
-		if f.low[i]-along[i] > most {
-			most = f.low[i] - along[i]
-		}
-	}
-	return most
+// remoteness ranks points by their distance from the fence's box.
+func (f *fence) remoteness(p geom.Vec2) float64 {
+	x, y := f.x.beyond(p.X), f.y.beyond(p.Y)
+	return x*x + y*y
 }

@@ -30,29 +30,37 @@ type path struct {
 	arcs    []arc
 	ends    []geom.Pose2
 	bulge   float64 // m; how far a body point strays from the chords between ends
+	wander  float64 // m; the same for the body's origin
 	slack   float64 // m; how far the true motion strays from the arcs
 	braking int     // arcs[:braking] do not depend on the scale
 	prompt  int     // arcs[braking:prompt] take up the command at once; the rest take it up slowly
-	lead    geom.Pose2
-	fixed   float64 // bulge of the braking arcs
+	lead    waypoint
+	fixed   [2]float64 // bulge and wander of the braking arcs
 
-	leadTravel, brakingTravel float64 // m, of the body's fastest point
+	brakingTravel float64 // m, of the body's fastest point
+}
+
+// waypoint is a pose, and how far the body's fastest point has moved to get there.
+type waypoint struct {
+	pose   geom.Pose2
+	travel float64
 }
 
 // begin lays the arcs that do not depend on the scale.
 func (s *Sweeper) begin(m *Motion) {
 	p := &s.path
-	p.arcs, p.ends, p.bulge = p.arcs[:0], p.ends[:0], 0
+	p.arcs, p.ends, p.bulge, p.wander = p.arcs[:0], p.ends[:0], 0, 0
 	pace, seconds := s.Fastest(m.Measured), m.Lead+s.StopTime(m.Measured)/2
-	s.follow(geom.Origin2(), m.Measured, seconds)
-	p.leadTravel, p.brakingTravel = pace*m.Lead, pace*seconds
-	p.braking, p.fixed, p.lead = len(p.arcs), p.bulge, m.Measured.After(m.Lead)
+	s.follow(waypoint{pose: geom.Origin2()}, m.Measured, seconds)
+	p.lead, p.brakingTravel = waypoint{m.Measured.After(m.Lead), pace * m.Lead}, pace*seconds
+	p.braking, p.fixed = len(p.arcs), [2]float64{p.bulge, p.wander}
 }
 
 // lay completes the path for the command at a scale.
 func (s *Sweeper) lay(m *Motion, scale float64) {
 	p := &s.path
-	p.arcs, p.ends, p.bulge, p.slack = p.arcs[:p.braking], p.ends[:p.braking], p.fixed, 0
+	p.arcs, p.ends = p.arcs[:p.braking], p.ends[:p.braking]
+	p.bulge, p.wander, p.slack = p.fixed[0], p.fixed[1], 0
 	if scale > 0 {
 		braked := max(0, scale*scale-m.SlowTo*m.SlowTo) * s.StopTime(m.Command) / 2
 		s.follow(p.lead, m.Command, scale*m.Hold+braked)
@@ -79,19 +87,19 @@ func (s *Sweeper) ramp(m *Motion, target geom.Velocity) {
 		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(s.path.slack/modelError)+0.01))
 		s.path.slack = s.stray(m.Measured, change, duration, pieces)
 	}
-	pose := s.path.lead
+	at := s.path.lead
 	for piece := 0.5; piece < pieces; piece++ {
-		pose = s.follow(pose, m.Measured.Add(change.Scale(piece/pieces)), duration/pieces)
+		at = s.follow(at, m.Measured.Add(change.Scale(piece/pieces)), duration/pieces)
 	}
 	reached := m.Measured.Add(change)
-	s.follow(pose, reached, m.Hold-duration+s.StopTime(reached)/2)
+	s.follow(at, reached, m.Hold-duration+s.StopTime(reached)/2)
 }
 
 // stray bounds how far an even change of velocity departs from arcs at the mean velocity of each of its pieces.
 func (s *Sweeper) stray(from, change geom.Velocity, duration, pieces float64) float64 {
 	step, bend := change.Scale(1/pieces), 0.0
 	for piece := 0.5; piece < pieces; piece++ {
-		bend = max(bend, s.bend(step, from.Add(step.Scale(piece))))
+		_, bend = stretch(0, bend, s.bend(step, from.Add(step.Scale(piece))))
 	}
 	drift := change.Linear.Scale(from.Turn).Sub(from.Linear.Scale(change.Turn)).Len() * duration / pieces / 12
 	return (drift + bend/8) * duration / pieces
@@ -113,7 +121,7 @@ func (s *Sweeper) bend(change, mean geom.Velocity) float64 {
 }
 
 // follow adds the arcs of holding a velocity, and returns where they end.
-func (s *Sweeper) follow(from geom.Pose2, v geom.Velocity, seconds float64) geom.Pose2 {
+func (s *Sweeper) follow(from waypoint, v geom.Velocity, seconds float64) waypoint {
 	if seconds <= 0 || v.IsZero() {
 		return from
 	}
@@ -131,11 +139,12 @@ func (s *Sweeper) follow(from geom.Pose2, v geom.Velocity, seconds float64) geom
 		length = 2 * step.Heading.Y / ((1 + step.Heading.X) * v.Turn)
 	}
 	pace := s.Fastest(v)
+	_, p.wander = stretch(0, p.wander, v.Speed()*seconds*turn/8)
 	_, p.bulge = stretch(0, p.bulge, pace*seconds*turn/8)
 	for ; pieces > 0; pieces-- {
-		p.arcs = append(p.arcs, arc{from, v, length * (1 + 1e-9), pace})
-		from = from.Then(step)
-		p.ends = append(p.ends, from)
+		p.arcs = append(p.arcs, arc{from.pose, v, length * (1 + 1e-9), pace, from.travel + pace*seconds})
+		from = waypoint{from.pose.Then(step), from.travel + pace*seconds}
+		p.ends = append(p.ends, from.pose)
 	}
 	return from
 }

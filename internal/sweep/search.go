@@ -62,26 +62,24 @@ func (s *Sweeper) offender(fields []Field) (suspect, bool) {
 // descend finds a point under a node that the path comes too near, or -1. The centre is in the body frame.
 func (s *Sweeper) descend(f *Field, index int32, centre geom.Vec2, margin float64) int {
 	n, pad := &f.Points.nodes[index], margin+s.path.slack
-	if s.fence.excludes(centre, pad+n.radius) {
+	if s.clearOf(centre, pad+n.radius) {
 		return -1
 	}
 	// One exact test of a small cluster saves one for each of its points.
-	if wide := pad + n.radius; n.radius < pad && n.to-n.from > 2 && s.Body.Distance(centre) > wide && !s.meets(s.path.arcs, centre, wide) {
+	if wide := margin + n.radius; n.radius < 2*pad && n.to-n.from > 2 && !s.meets(s.path.arcs, target{centre, wide, s.Body.Distance(centre) - wide}) {
 		return -1
 	}
 	if n.second == 0 {
 		for i := int(n.from); i < int(n.to); i++ {
-			if p := f.Pose.Unapply(f.Points.All[i]); !s.fence.excludes(p, pad) {
-				if t := s.approach(p, margin); t.room <= s.path.slack || s.meets(s.path.arcs, t.at, t.pad+s.path.slack) {
-					return i
-				}
+			if p := f.Pose.Unapply(f.Points.All[i]); !s.clearOf(p, pad) && s.meets(s.path.arcs, s.approach(p, margin)) {
+				return i
 			}
 		}
 		return -1
 	}
 	near, far := index+1, n.second
 	nearCentre, farCentre := f.Pose.Unapply(f.Points.nodes[near].centre), f.Pose.Unapply(f.Points.nodes[far].centre)
-	if s.resting.outside(farCentre) < s.resting.outside(nearCentre) {
+	if s.resting.remoteness(farCentre) < s.resting.remoteness(nearCentre) {
 		near, far, nearCentre, farCentre = far, near, farCentre, nearCentre
 	}
 	if point := s.descend(f, near, nearCentre, margin); point >= 0 {
@@ -110,9 +108,15 @@ func (s *Sweeper) approach(p geom.Vec2, margin float64) target {
 	return target{p, margin, distance - margin}
 }
 
-func (s *Sweeper) meets(arcs []arc, p geom.Vec2, pad float64) bool {
-	for i := range arcs {
-		if a := &arcs[i]; a.contact(s.Body, p, pad, a.length) <= a.length {
+// meets reports whether some of the path's arcs come too near a target.
+func (s *Sweeper) meets(arcs []arc, t target) bool { return s.meetsWithin(arcs, t, s.path.slack) }
+
+func (s *Sweeper) meetsWithin(arcs []arc, t target, slack float64) bool {
+	if t.room <= slack {
+		return true
+	}
+	for i := len(arcs) - 1; i >= 0; i-- { // the last arc reaches furthest
+		if a := &arcs[i]; a.travel >= t.room-slack && a.contact(s.Body, t.at, t.pad+slack, a.length) <= a.length {
 			return true
 		}
 	}
@@ -123,7 +127,7 @@ func (s *Sweeper) meets(arcs []arc, p geom.Vec2, pad float64) bool {
 // It steps by the secant of the spare travel, and halves its bracket where that fails.
 func (s *Sweeper) avoid(m *Motion, scale float64, p geom.Vec2, margin float64) float64 {
 	t := s.approach(p, margin)
-	if t.room <= 0 || s.meets(s.path.arcs[:s.path.braking], t.at, t.pad) {
+	if s.meetsWithin(s.path.arcs[:s.path.braking], t, 0) {
 		return 0
 	}
 	spare, travel := s.spare(t)
@@ -161,18 +165,18 @@ func (s *Sweeper) avoid(m *Motion, scale float64, p geom.Vec2, margin float64) f
 // infinite if it would pass by. The travel is that of the start, prompt or slow, which has less to spare.
 func (s *Sweeper) spare(t target) (spare, travel float64) {
 	p := &s.path
-	if t.room <= p.slack {
+	if s.meets(p.arcs[:p.braking], t) {
 		return math.Inf(-1), 0
 	}
 	spare = math.Inf(1)
 	for _, arcs := range [...][]arc{p.arcs[p.braking:p.prompt], p.arcs[p.prompt:]} {
-		run, reached := p.leadTravel, math.Inf(1)
+		run, reached := p.lead.travel, math.Inf(1)
 		for i := range arcs {
 			a, limit := &arcs[i], arcs[i].length
 			if i == len(arcs)-1 {
 				limit *= 1.5 // far enough to guide the next step
 			}
-			if math.IsInf(reached, 1) {
+			if math.IsInf(reached, 1) && (limit > a.length || a.travel >= t.room-p.slack) {
 				reached = run + a.pace*a.contact(s.Body, t.at, t.pad+p.slack, limit)
 			}
 			run += a.pace * a.length
@@ -180,9 +184,6 @@ func (s *Sweeper) spare(t target) (spare, travel float64) {
 		if reached-run < spare {
 			spare, travel = reached-run, run
 		}
-	}
-	if p.slack > 0 && spare > 0 && s.meets(p.arcs[:p.braking], t.at, t.pad+p.slack) {
-		return math.Inf(-1), 0
 	}
 	return spare, travel
 }

@@ -2,8 +2,6 @@
 package sweep
 
 import (
-	"math"
-
 	"motionshield/internal/geom"
 )
 
@@ -33,6 +31,7 @@ type Sweeper struct {
 
 	path           path
 	fence, resting fence
+	grown          float64 // m; how far the swept body reaches past the fence's octagon
 	escaping       bool
 	kept           []float64 // per field, the clearance to keep in this search
 	suspect        suspect   // what limited the last search
@@ -42,10 +41,7 @@ type Sweeper struct {
 func New(body *geom.Outline, braking, turnBraking, escapeSpeed float64) *Sweeper {
 	s := &Sweeper{Body: body, braking: braking, turnBraking: turnBraking, escapeSpeed: escapeSpeed}
 	s.path.arcs, s.path.ends = make([]arc, 0, 64), make([]geom.Pose2, 0, 64)
-	for i := range s.resting.low {
-		s.resting.low[i], s.resting.high[i] = math.Inf(1), math.Inf(-1)
-	}
-	s.resting.include(body, geom.Origin2())
+	s.resting = restingFence(body)
 	return s
 }
 

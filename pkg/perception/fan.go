@@ -2,6 +2,7 @@ package perception
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"motionshield/internal/geom"
@@ -32,12 +33,13 @@ func (b *beam) measured() bool { return b.kind == hit || b.kind == open }
 
 // fan is a scan, a range reading or a cloud, reduced to even beams in the plane.
 type fan struct {
-	pose   geom.Pose2 // of the sensor, facing along the first beam
-	step   float64    // rad, counter-clockwise
-	beams  []beam
-	stamp  time.Duration
-	blind  float64 // m; the sensor cannot be relied on for anything nearer
-	binary bool    // it only says whether anything is nearer than that
+	pose     geom.Pose2 // of the sensor, facing along the first beam
+	step     float64    // rad, counter-clockwise
+	beams    []beam
+	stamp    time.Duration
+	blind    float64 // m; the sensor cannot be relied on for anything nearer
+	furthest float64 // m; of a scan
+	binary   bool    // it only says whether anything is nearer than blind
 	// The slopes between which a cloud has points. Both are zero for a planar sensor.
 	lowest, highest float64
 }
@@ -109,36 +111,46 @@ func (f *fan) seer() func(geom.Vec2) bool {
 // sector is an arc of directions in the base frame.
 type sector struct{ middle, half float64 }
 
-// fillGaps gives a reach to the beams that have no reading, and returns the wide runs of them, in the fan's frame.
-func (f *fan) fillGaps(trusted float64, wide []sector) []sector {
-	n := len(f.beams)
-	for first := 0; first < n; first++ {
-		if f.beams[first].kind != unknown {
+// fillGaps gives a reach to the beams that have no reading, and appends the suspect runs of them, in the fan's frame.
+// A wide run is suspect unless the room beside it recedes out of range, as it does across a hall.
+func (f *fan) fillGaps(trusted float64, suspect []sector) []sector {
+	const nearlyOutOfRange = 0.9
+	n, start := len(f.beams), 0
+	if f.wraps() { // begin on a reading, so that a run across the seam is one run
+		start = max(0, slices.IndexFunc(f.beams, func(b beam) bool { return b.kind != unknown }))
+	}
+	at := func(i int) *beam {
+		if i >= n {
+			i -= n
+		}
+		return &f.beams[i]
+	}
+	for first := start; first < start+n; first++ {
+		if at(first).kind != unknown {
 			continue
 		}
 		end := first
-		for end < n && f.beams[end].kind == unknown {
+		for end < start+n && at(end).kind == unknown {
 			end++
 		}
-		width, reach := float64(end-first)*f.step, trusted
+		// Where the run ends the fan, its other side stands for both.
+		before, after := *at(max(first-1, 0)), *at(end)
+		if first == 0 {
+			before = after
+		} else if end == n && !f.wraps() {
+			after = before
+		}
+		width, reach := float64(end-first)*f.step, min(before.reach, after.reach)
 		if width > ordinaryGap || end-first == n {
-			wide = append(wide, sector{float64(first+end-1) / 2 * f.step, width / 2})
-		} else {
-			reach = min(f.neighbour(first-1), f.neighbour(end))
+			if reach = trusted; max(before.reach, after.reach) < nearlyOutOfRange*f.furthest {
+				suspect = append(suspect, sector{float64(first+end-1) / 2 * f.step, width / 2})
+			}
 		}
 		for ; first < end; first++ {
-			f.beams[first].reach = reach
+			at(first).reach = reach
 		}
 	}
-	return wide
-}
-
-// neighbour is the reach of the beam beside a gap. Where the gap runs to the end of the fan, the other side decides.
-func (f *fan) neighbour(i int) float64 {
-	if i < 0 || i == len(f.beams) {
-		return math.Inf(1)
-	}
-	return f.beams[i].reach
+	return suspect
 }
 
 // each visits the beams with their directions in the world.

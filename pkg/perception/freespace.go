@@ -84,11 +84,15 @@ func (f *freeSpace) update(w *WorldState, stamp time.Duration, sees func(geom.Ve
 			expired = min(expired, s.Stamp-s.MaxAge)
 		}
 	}
+	recent := stamp - w.profile.Memory.Free.Duration()/5 // a cell marked since then need not be looked at yet
 	near := (w.body.Reach + f.ring) * (w.body.Reach + f.ring)
 	f.follow(base.At)
 	for y := 1; y < f.side-1; y++ {
 		row := f.seen[y*f.side : (y+1)*f.side]
 		for x := 1; x < f.side-1; x++ {
+			if row[x] > recent {
+				continue
+			}
 			p := f.centre(x, y)
 			if sees(p) {
 				row[x] = max(row[x], stamp)

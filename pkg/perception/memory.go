@@ -10,6 +10,7 @@ import (
 const (
 	sameReturn = 0.05  // m; two readings this close along a beam are one surface
 	blindGuard = 0.01  // m; noise can put a return just outside the minimum range when the surface is inside it
+	fadedAfter = 3     // frames without a reading, in plain view, after which a return is no longer sure to be there
 	thinning   = 0.004 // m; one remembered point is kept to a square of this size
 )
 
@@ -20,12 +21,17 @@ type remembered struct {
 	seenAt  float32 // m from the sensor; infinite for a too-close reading
 	height  float32 // above the sensor
 	misses  uint8   // frames in a row that saw through it
+	silent  uint8   // frames in plain view that had no reading for it
+	blurred bool    // the sensor's motion left its place in doubt, so the next frame replaces it
 	blocked bool    // the sensor has shown that it notices this point inside its minimum range
 }
 
 // remember keeps the old returns that the new fan does not disprove, and adds its own.
-func (w *WorldState) remember(s *Source, base geom.Pose2) {
+func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duration) {
 	f, kept := &s.fan, s.hits[:0]
+	// A beam may have been measured at any time in the sweep before the stamp: drivers differ, and do not say.
+	began := w.Odometry.at(f.stamp - sweepTime)
+	smear, turned := began.At.Sub(base.At), math.Abs(began.Heading.Cross(base.Heading))
 	clear(s.cells)
 	for i := len(s.hits) - 1; i >= 0; i-- { // newest first, so that thinning keeps the newest
 		if h := &s.hits[i]; !w.persists(s, h, base) || !s.claim(h.at) {
@@ -41,7 +47,12 @@ func (w *WorldState) remember(s *Source, base geom.Pose2) {
 		switch {
 		case b.kind == hit && b.reach < w.keep+w.body.Reach:
 			at := f.pose.At.Add(direction.Scale(b.reach))
-			kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height})
+			h := remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height, blurred: b.reach*turned > sameReturn}
+			kept = append(kept, h)
+			if smear.Dot(direction) < -thinning && b.reach < w.free.horizon { // it may be this much nearer
+				h.at, h.blurred = at.Add(smear), true
+				kept = append(kept, h)
+			}
 		case b.kind == tooClose:
 			// The obstacle is anywhere between the body and the minimum range.
 			const steps = 12
@@ -79,8 +90,10 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		// range, so that counts only once this sensor has been blocked there.
 		h.blocked = h.blocked || b.kind == tooClose || b.kind == unknown && f.planar()
 		disproved = disproved && b.kind == hit && h.blocked
-	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn:
+	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn, h.blurred && b.kind != masked:
 		return false // measured again
+	case b.kind == unknown && distance > f.blind+sameReturn:
+		h.silent = min(h.silent+1, fadedAfter)
 	}
 	if !disproved {
 		h.misses = 0
@@ -88,10 +101,10 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		return false
 	}
 	inBody := base.Unapply(h.at)
-	if hidden || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
+	if hidden && h.silent < fadedAfter || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
 		return inBody.Len() < w.keep+w.body.Reach
 	}
-	return w.body.Distance(inBody) <= w.free.ring
+	return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
 }
 
 func (f *fan) planar() bool { return f.lowest == 0 && f.highest == 0 }

@@ -21,7 +21,7 @@ type Source struct {
 	spare   fan
 	hits    []remembered
 	cells   map[[2]int64]struct{} // scratch, for thinning hits
-	gaps    []sector              // wide runs of beams without a reading
+	gaps    []sector              // runs of beams that ought to have a reading and do not
 	watcher motionWatcher
 }
 
@@ -72,7 +72,7 @@ func (w *WorldState) absorb(s *Source, sweepTime time.Duration) {
 	for i := range s.gaps {
 		s.gaps[i].middle += facing
 	}
-	w.remember(s, base)
+	w.remember(s, base, sweepTime)
 	if p := w.profile.People; p != nil && p.Type == profile.MovingReturns {
 		w.watchMotion(s)
 	}
@@ -133,7 +133,7 @@ func (s *Source) dropSpeckle() (lag time.Duration) {
 	return lag
 }
 
-// UnknownAhead is the angle that lidar beams without a reading cover in the quarter turn around a direction.
+// UnknownAhead is the angle that a lidar's suspect gaps cover in the quarter turn around a direction.
 // Of several lidars it gives the worst.
 func (w *WorldState) UnknownAhead(direction geom.Vec2) float64 {
 	const half = math.Pi / 4
