@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -50,6 +51,39 @@ func TestWhatEndsARun(t *testing.T) {
 			r.flush(false)
 			assert.Len(t, r.intact(KindDecision), 3)
 		})
+	}
+}
+
+func TestRepeatsBetweenProposalsDoNotEndARun(t *testing.T) {
+	r := newRig(t, Options{})
+	repeat := denied("estop")
+	repeat.Fresh, repeat.Principal, repeat.Proposal = false, "", nil
+	r.add(repeat)
+	for range 10 {
+		r.add(denied("estop"), repeat)
+	}
+	r.flush(true)
+	r.add(repeat, repeat)
+	r.finish()
+
+	var runs []string
+	for _, entry := range r.intact(KindDecision) {
+		runs = append(runs, fmt.Sprint(entry.Count, " ", entry.proposed()))
+	}
+	assert.Equal(t, []string{"1 no proposal", "1 nav proposed drive 0.2 m/s", "19 nav proposed drive 0.2 m/s", "2 no proposal"}, runs)
+}
+
+func TestActionsFoldSideBySideAndNoneIsLost(t *testing.T) {
+	for actions, entries := range map[int]int{2: 4, maxRuns + 1: 10 * (maxRuns + 1)} {
+		r := newRig(t, Options{})
+		for i := range 10 * actions {
+			record := allowed(0.1)
+			record.Action = fmt.Sprint(i % actions)
+			r.add(record)
+		}
+		r.finish()
+		assert.Len(t, r.intact(KindDecision), entries)
+		assert.EqualValues(t, 10*actions, total(r.intact(KindDecision)))
 	}
 }
 

@@ -31,6 +31,7 @@ type heading struct {
 	rosTime          time.Duration
 	proposed         time.Duration // monotonic time of the latest new proposal
 	action, proposer string
+	asked            bool // the proposal is from this entry's own time, not from earlier in the run
 	peak             velocity
 }
 
@@ -50,23 +51,33 @@ func (it *item) messageBytes() int { return len(it.proposal.cdr) + len(it.output
 // continuedBy reports whether a decision belongs to this run, given snapshots of its messages.
 func (it *item) continuedBy(record *machine.Record, proposal, output *snapshot) bool {
 	separateGoal := record.Fresh && !proposal.isVelocity && record.Time.Mono-it.proposed > streamPeriod
-	return it.kind == KindDecision && !separateGoal && it.action == record.Action && it.proposer == record.Principal &&
-		it.proposal.shape == proposal.shape && it.output.shape == output.shape && it.decision.Like(record.Decision)
+	sameAsk := it.proposer == record.Principal && it.proposal.shape == proposal.shape
+	return it.kind == KindDecision && it.action == record.Action && !separateGoal && (sameAsk || it.onlyRepeated(record)) &&
+		it.output.shape == output.shape && it.decision.Like(record.Decision)
+}
+
+// onlyRepeated reports whether a decision names nothing new: under an e-stop, these alternate with denied proposals.
+func (it *item) onlyRepeated(record *machine.Record) bool {
+	return it.kind == KindDecision && !record.Fresh && record.Proposal == nil &&
+		(record.Principal == "" || record.Principal == it.proposer)
 }
 
 // fold makes a decision the last of this run. It takes the snapshots and leaves its old ones in their place.
 func (it *item) fold(at time.Time, record *machine.Record, proposal, output *snapshot) {
 	if it.count == 0 {
-		it.since, it.peak = at, velocity{}
+		it.since, it.peak, it.asked = at, velocity{}, false
 	}
 	if record.Fresh {
 		it.proposed = record.Time.Mono
 	}
+	if !it.onlyRepeated(record) {
+		it.proposer, it.asked = record.Principal, true
+		it.proposal, *proposal = *proposal, it.proposal
+	}
 	it.count++
 	it.kind, it.time, it.rosTime = KindDecision, at, record.Time.ROS
-	it.action, it.proposer = record.Action, record.Principal
+	it.action = record.Action
 	it.peak.widen(&output.velocity)
-	it.proposal, *proposal = *proposal, it.proposal
 	it.output, *output = *output, it.output
 	record.Decision.CopyTo(&it.decision)
 }
@@ -93,8 +104,10 @@ func (it *item) entry() Entry {
 	if it.kind != KindDecision {
 		return entry
 	}
-	entry.ROSTime, entry.Action, entry.Proposer = it.rosTime.Seconds(), clip(it.action), clip(it.proposer)
-	entry.Proposal, entry.Output = it.proposal.message(), it.output.message()
+	entry.ROSTime, entry.Action, entry.Output = it.rosTime.Seconds(), clip(it.action), it.output.message()
+	if it.asked {
+		entry.Proposer, entry.Proposal = clip(it.proposer), it.proposal.message()
+	}
 	packet := it.decision.Packet()
 	entry.Text, entry.Packet = clip(packet.Reason()), encodePacket(packet)
 	if it.count > 1 && it.output.moving {

@@ -138,9 +138,9 @@ func (w *Writer) finish() {
 	w.store.close()
 }
 
-func (w *Writer) flush(withRun bool) {
+func (w *Writer) flush(withRuns bool) {
 	var overflow heading
-	w.batch, overflow = w.queue.swap(w.batch, withRun)
+	w.batch, overflow = w.queue.swap(w.batch, withRuns)
 	if len(w.batch) == 0 && w.failure == nil {
 		return
 	}
