@@ -112,7 +112,9 @@ func (b *binder) bindProposals(proposers []*machine.Input, outputs []machine.Out
 		if i < 0 || b.Input != "" && topic.Name != b.resolve(b.Input) {
 			continue
 		}
-		candidates = append(candidates, binding{proposers[i], topic})
+		if b.Input != "" || fits(topic, proposers[0]) { // a stray String is no agent's proposal
+			candidates = append(candidates, binding{proposers[i], topic})
+		}
 		if slices.ContainsFunc(outputs, func(out machine.Output) bool { return out.Actuator && b.resolve(out.Topic) == topic.Name }) {
 			drove = append(drove, binding{proposers[i], topic})
 		}

@@ -107,6 +107,10 @@ func fastestJoint(points []msgs.JointTrajectoryPoint) (fastest float64) {
 	return fastest
 }
 
+func (m *Motion) add(other Motion) {
+	*m = Motion{m.Speed + other.Speed, m.TurnRate + other.TurnRate, m.JointSpeed + other.JointSpeed}
+}
+
 // raise makes m at least as large as other in each part.
 func (m *Motion) raise(other Motion) {
 	*m = Motion{max(m.Speed, math.Abs(other.Speed)), max(m.TurnRate, math.Abs(other.TurnRate)), max(m.JointSpeed, other.JointSpeed)}

@@ -55,6 +55,7 @@ func newShield(p *profile.Profile, topics []bag.Topic, names Names) (*shield, er
 
 func (s *shield) tick(now machine.Now) {
 	s.core.Tick(now)
+	s.expire(now.Mono)
 	s.keepScene()
 }
 
@@ -66,6 +67,7 @@ func (s *shield) deliver(now machine.Now, m bag.Message) {
 		}
 		if b.input.Proposes {
 			s.offered++
+			s.awaiting = true
 		}
 		b.input.Deliver(now, converted(m.Data, b))
 		s.keepScene()

@@ -23,6 +23,7 @@ type page struct {
 	Charts          []chart
 	Bands           []band
 	Cards           []card
+	Drawn           bool
 	Changes         []*replay.Change
 }
 
@@ -61,6 +62,7 @@ func HTML(w io.Writer, recording string, r *replay.Result) error {
 		if in.Scene != nil {
 			b.Card = i + 1
 			p.Cards = append(p.Cards, card{in, b.Card, draw(in.Scene)})
+			p.Drawn = p.Drawn || len(in.Scene.Footprint) > 0
 		}
 		if !covered(p.Bands, b) {
 			p.Bands = append(p.Bands, b)
