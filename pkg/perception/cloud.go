@@ -13,7 +13,7 @@ const (
 	// Every point in the height band and near the base marks a cell of a square this many cells wide.
 	cloudCells = 512
 	// Free space is learnt from a sample of about this many points. Skipping one can only leave less space free.
-	cloudSample = 12_000
+	cloudSample = 8000
 )
 
 // CloudReducer turns one source's clouds into fans. It reads only what never changes, and the TF tree,
@@ -22,27 +22,29 @@ type CloudReducer struct {
 	world   *WorldState
 	source  *Source
 	message msgs.PointCloud2
-	marked  []uint64
+	marked  *[cloudCells * cloudCells]bool
 	cells   []markedCell
 
 	// Of the cloud in hand.
-	mount  geom.Pose3
-	eye    geom.Vec3 // the sensor in the base frame
-	cell   float64
-	fan    fan
-	stride int
-	skip   int
-	valid  bool
+	mount      geom.Pose3
+	projection projection
+	eye        geom.Vec3 // the sensor in the base frame
+	cell       float64
+	fan        fan
+	stride     int
+	skip       int
+	valid      bool
 }
 
+// markedCell is a cell and the first point in it, in the cloud's frame.
 type markedCell struct {
-	index uint32
-	z     float32
+	index   uint32
+	x, y, z float32
 }
 
 // NewCloudReducer makes the reducer of a cloud source.
 func (w *WorldState) NewCloudReducer(s *Source) *CloudReducer {
-	return &CloudReducer{world: w, source: s, marked: make([]uint64, cloudCells*cloudCells/64), cell: 2 * w.keep / cloudCells}
+	return &CloudReducer{world: w, source: s, marked: new([cloudCells * cloudCells]bool), cell: 2 * w.keep / cloudCells}
 }
 
 // Reduce does the heavy work on a serialized cloud. What it returns must run on the world's own thread.
@@ -79,11 +81,14 @@ func (r *CloudReducer) Reduce(cdr []byte) func() {
 
 func (r *CloudReducer) begin(mount geom.Pose3) {
 	m := &r.message
+	for _, c := range r.cells {
+		r.marked[c.index] = false
+	}
 	r.mount, r.eye, r.cells, r.valid, r.skip = mount, mount.At, r.cells[:0], false, 0
 	if mount.At.XY().Len() > r.world.body.Reach+0.5 { // the cloud is in a frame off the robot, so it shows no origin
 		r.eye = geom.Vec3{}
 	}
-	clear(r.marked)
+	r.projection = r.project()
 	r.fan = fan{
 		pose: geom.Pose2{At: r.eye.XY(), Heading: geom.Vec2{X: 1}}, step: 2 * math.Pi / cloudBeams, beams: make([]beam, cloudBeams),
 		stamp: m.Header.Stamp.Duration(), blind: r.source.Settings.MinRange, lowest: math.Inf(1), highest: math.Inf(-1),
@@ -102,30 +107,46 @@ func gcd(a, b int) int {
 	return a
 }
 
-// mark is the loop over every point. NaN fails each comparison, and so drops out.
+// projection takes a cloud's point to its place in the height band, from -1 to 1, and to a column and a row.
+type projection struct{ band, column, row [4]float32 }
+
+func (r *CloudReducer) project() projection {
+	back, at, settings := r.mount.Axes.Inverse(), r.mount.At, r.source.Settings
+	along := func(axis geom.Vec3, offset, unit float64) [4]float32 {
+		return [4]float32{float32(axis.X / unit), float32(axis.Y / unit), float32(axis.Z / unit), float32(offset / unit)}
+	}
+	middle, centre := (settings.MinHeight+settings.MaxHeight)/2, r.cell*cloudCells/2
+	return projection{along(back.Z, at.Z-middle, settings.MaxHeight-middle), along(back.X, at.X+centre, r.cell), along(back.Y, at.Y+centre, r.cell)}
+}
+
+// mark runs over every point, and notes each cell the first time that a point falls in it.
 func (r *CloudReducer) mark(data []byte, step, count int) {
-	a, at, settings := r.mount.Axes, r.mount.At, r.source.Settings
-	zx, zy, zz := float32(a.X.Z), float32(a.Y.Z), float32(a.Z.Z)
-	middle, half := float32((settings.MinHeight+settings.MaxHeight)/2-at.Z), float32((settings.MaxHeight-settings.MinHeight)/2)
-	xx, xy, xz, x0 := float32(a.X.X/r.cell), float32(a.Y.X/r.cell), float32(a.Z.X/r.cell), float32(at.X/r.cell+cloudCells/2)
-	yx, yy, yz, y0 := float32(a.X.Y/r.cell), float32(a.Y.Y/r.cell), float32(a.Z.Y/r.cell), float32(at.Y/r.cell+cloudCells/2)
-	marked := (*[cloudCells * cloudCells / 64]uint64)(r.marked)
-	for offset, end := 0, count*step; offset < end; offset += step {
-		x, y, z := CloudPoint(data[offset:])
-		height := zx*x + zy*y + zz*z
-		if inBand := (height-middle)*(height-middle) <= half*half; !inBand {
-			continue
+	for offset, end := 0, count*step; ; offset += step {
+		var index uint64
+		if offset, index = r.nextUnmarked(data, offset, step, end); offset >= end {
+			return
 		}
-		column, row := uint64(int64(xx*x+xy*y+xz*z+x0)), uint64(int64(yx*x+yy*y+yz*z+y0))
-		if column|row >= cloudCells {
-			continue
-		}
-		// Drivers write a missing return as the origin.
-		if index := row*cloudCells + column; marked[index/64]&(1<<(index%64)) == 0 && (x != 0 || y != 0 || z != 0) {
-			marked[index/64] |= 1 << (index % 64)
-			r.cells = append(r.cells, markedCell{uint32(index), height})
+		if x, y, z := CloudPoint(data[offset:]); x != 0 || y != 0 || z != 0 { // drivers write a missing return as the origin
+			r.marked[index] = true
+			r.cells = append(r.cells, markedCell{uint32(index), x, y, z})
 		}
 	}
+}
+
+// nextUnmarked is the hot loop. It makes no call, so that all stays in registers. NaN fails its comparisons.
+func (r *CloudReducer) nextUnmarked(data []byte, offset, step, end int) (int, uint64) {
+	p, marked := &r.projection, r.marked
+	for ; offset < end; offset += step {
+		x, y, z := CloudPoint(data[offset : offset+12 : offset+12])
+		if height := p.band[0]*x + p.band[1]*y + (p.band[2]*z + p.band[3]); height*height <= 1 {
+			column := uint64(int64(p.column[0]*x + p.column[1]*y + (p.column[2]*z + p.column[3])))
+			row := uint64(int64(p.row[0]*x + p.row[1]*y + (p.row[2]*z + p.row[3])))
+			if index := (row*cloudCells + column) % uint64(len(marked)); column|row < cloudCells && !marked[index] {
+				return offset, index
+			}
+		}
+	}
+	return end, 0
 }
 
 // sample learns how far each beam is empty, and the sensor's vertical view.
@@ -174,11 +195,13 @@ func (r *CloudReducer) finish() fan {
 		p := geom.Vec2{X: float64(c.index%cloudCells) + 0.5 - cloudCells/2, Y: float64(c.index/cloudCells) + 0.5 - cloudCells/2}.Scale(r.cell)
 		ray := p.Sub(r.eye.XY())
 		b, reach := &f.beams[f.index(ray)], max(0, ray.Len()-corner)
-		if b.kind == hit && b.reach <= reach || reach > settings.MaxRange ||
-			settings.SelfFilter != nil && r.world.isSelf(p, *settings.SelfFilter+corner) {
+		if b.kind == hit && b.reach <= reach || reach > settings.MaxRange {
 			continue
 		}
-		*b = beam{kind: hit, reach: reach, height: c.z + float32(r.mount.At.Z-r.eye.Z)}
+		first := r.mount.Apply(geom.Vec3{X: float64(c.x), Y: float64(c.y), Z: float64(c.z)})
+		if settings.SelfFilter == nil || !r.world.isSelf(first.XY(), *settings.SelfFilter) {
+			*b = beam{kind: hit, reach: reach, height: float32(first.Z - r.eye.Z)}
+		}
 	}
 	return *f
 }
