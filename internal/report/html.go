@@ -58,7 +58,7 @@ func HTML(w io.Writer, recording string, r *replay.Result) error {
 	}
 	for i, in := range r.Interventions {
 		b := band{X: column(r, in.Start), Verdict: in.Packet.Decision, Rules: strings.Join(in.Packet.Violations, ", ")}
-		b.Width = max(column(r, in.End)-b.X, 1)
+		b.Width = max(column(r, in.End)-b.X, 4) // wide enough to click
 		if in.Scene != nil {
 			b.Card = i + 1
 			p.Cards = append(p.Cards, card{in, b.Card, draw(in.Scene)})
