@@ -84,13 +84,13 @@ func (b ball) extent(direction geom.Vec3) float64 { return b.centre.Dot(directio
 // extremes is the furthest corner in each direction. A sample of a fine mesh is enough to choose an axis by.
 func extremes(surface []Facet, directions []geom.Vec3) []ball {
 	const sampled = 400
-	furthest := make([]ball, len(directions))
-	for i, direction := range directions {
-		reach := math.Inf(-1)
-		for f := 0; f < len(surface); f += 1 + len(surface)/sampled {
-			for _, corner := range surface[f].Corners {
-				if b := (ball{corner, surface[f].Radius}); b.extent(direction) > reach {
-					furthest[i], reach = b, b.extent(direction)
+	furthest, reaches := make([]ball, len(directions)), slices.Repeat([]float64{math.Inf(-1)}, len(directions))
+	for f := 0; f < len(surface); f += 1 + len(surface)/sampled {
+		for _, corner := range surface[f].Corners {
+			b := ball{corner, surface[f].Radius}
+			for i, direction := range directions {
+				if reach := b.extent(direction); reach > reaches[i] {
+					furthest[i], reaches[i] = b, reach
 				}
 			}
 		}
@@ -99,9 +99,9 @@ func extremes(surface []Facet, directions []geom.Vec3) []ball {
 }
 
 func fitPiece(surface []Facet) piece {
-	spread := directions(96)
+	spread := directions(64)
 	hull := extremes(surface, spread)
-	p := piece{Capsule: chooseAxis(hull), surface: surface}
+	p := piece{Capsule: chooseAxis(hull, spread), surface: surface}
 	axis := Capsule{A: p.A, B: p.B}
 	for i := range surface {
 		for _, corner := range surface[i].Corners {
@@ -115,36 +115,42 @@ func fitPiece(surface []Facet) piece {
 }
 
 // chooseAxis starts from the longest diagonal, and nudges the ends while that makes the capsule narrower on average.
-func chooseAxis(extremes []ball) Capsule {
+func chooseAxis(extremes []ball, nudges []geom.Vec3) Capsule {
 	var hull []ball
 	for _, b := range extremes {
 		if !slices.Contains(hull, b) {
 			hull = append(hull, b)
 		}
 	}
-	var axis Capsule
+	axis, longest := Capsule{}, 0.0
 	for _, a := range hull {
 		for _, b := range hull {
-			if a.centre.Sub(b.centre).Len() >= axis.A.Sub(axis.B).Len() {
-				axis.A, axis.B = a.centre, b.centre
+			if diagonal := a.centre.Sub(b.centre); diagonal.Dot(diagonal) >= longest {
+				axis.A, axis.B, longest = a.centre, b.centre, diagonal.Dot(diagonal)
 			}
 		}
 	}
-	meanWidth := func(c Capsule) float64 {
-		radius := 0.0
-		for _, b := range hull {
-			radius = max(radius, c.ToPoint(b.centre)+b.radius)
+	// meanWidth gives up once it has passed the best so far.
+	meanWidth := func(c *Capsule, best float64) float64 {
+		half, width := c.A.Sub(c.B).Len()/2, 0.0
+		for i, b := range hull {
+			if here := half + 2*(c.ToPoint(b.centre)+b.radius); here > best {
+				hull[0], hull[i] = b, hull[0] // it is likely to rule out the next nudge too
+				return here
+			} else if here > width {
+				width = here
+			}
 		}
-		return 2*radius + c.A.Sub(c.B).Len()/2
+		return width
 	}
-	const rounds = 400
-	nudges, size, best := directions(61), axis.A.Sub(axis.B).Len(), meanWidth(axis)
+	const rounds, shrink = 300, 0.983
+	step, best := 0.2*axis.A.Sub(axis.B).Len(), meanWidth(&axis, math.Inf(1))
 	for round := range rounds {
-		step := size * 0.2 * math.Pow(0.005, float64(round)/rounds)
-		next := Capsule{A: axis.A.Add(nudges[round*17%61].Scale(step)), B: axis.B.Add(nudges[round*round/7%61].Scale(step))}
-		if width := meanWidth(next); width < best {
+		next := Capsule{A: axis.A.Add(nudges[round*37%len(nudges)].Scale(step)), B: axis.B.Add(nudges[round*round/7%len(nudges)].Scale(step))}
+		if width := meanWidth(&next, best); width < best {
 			axis, best = next, width
 		}
+		step *= shrink
 	}
 	return axis
 }
@@ -157,7 +163,7 @@ func (p *piece) split() []piece {
 	}
 	frame := Facing(along)
 	var best []piece
-	for _, normal := range []geom.Vec3{along, frame.X, frame.Y, frame.X.Add(frame.Y), frame.X.Sub(frame.Y)} {
+	for _, normal := range []geom.Vec3{along, frame.X, frame.Y} {
 		ends := extremes(p.surface, []geom.Vec3{normal, normal.Scale(-1)})
 		middle := ends[0].centre.Add(ends[1].centre).Dot(normal) / 2
 		halves := []piece{fitPiece(clip(p.surface, normal, middle)), fitPiece(clip(p.surface, normal.Scale(-1), -middle))}

@@ -15,11 +15,11 @@ type Capsule struct {
 
 // Moved is the capsule, given in the pose's frame, in that frame's parent.
 func (c *Capsule) Moved(pose *geom.Pose3) Capsule {
-	return Capsule{place(pose, c.A), place(pose, c.B), c.Radius}
+	return Capsule{Place(pose, c.A), Place(pose, c.B), c.Radius}
 }
 
-// place is Pose3.Apply without copying the pose, which costs more than the sums.
-func place(p *geom.Pose3, v geom.Vec3) geom.Vec3 {
+// Place is Pose3.Apply without copying the pose, which costs more than the sums.
+func Place(p *geom.Pose3, v geom.Vec3) geom.Vec3 {
 	r := &p.Axes
 	return geom.Vec3{
 		X: p.At.X + r.X.X*v.X + r.Y.X*v.Y + r.Z.X*v.Z,

@@ -89,12 +89,20 @@ func (r *Robot) LinkNamed(name string) int {
 	return -1
 }
 
+// LinkOn is the index of the link that a joint attaches, or -1.
+func (r *Robot) LinkOn(joint string) int {
+	for i := 1; i < len(r.Links); i++ {
+		if r.Links[i].Joint.Name == joint {
+			return i
+		}
+	}
+	return -1
+}
+
 // JointNamed is the joint of that name, or nil.
 func (r *Robot) JointNamed(name string) *Joint {
-	for i := 1; i < len(r.Links); i++ {
-		if r.Links[i].Joint.Name == name {
-			return &r.Links[i].Joint
-		}
+	if link := r.LinkOn(name); link >= 0 {
+		return &r.Links[link].Joint
 	}
 	return nil
 }
