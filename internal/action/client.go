@@ -1,0 +1,75 @@
+package action
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"motionshield/internal/machine"
+	"motionshield/pkg/msgs"
+)
+
+// Client follows one goal at a time: sending another, or Forget, drops whatever is still to come of the last.
+type Client struct {
+	name, kind string
+	sink       machine.Sink
+	sent       uint64
+	current    msgs.UUID
+	answered   bool
+}
+
+// Outcome is how a goal ended.
+type Outcome struct {
+	Accepted, Succeeded bool
+}
+
+// NewClient calls the action of a name and type.
+func NewClient(name, kind string, sink machine.Sink) *Client {
+	return &Client{name: name + "/_action/", kind: kind, sink: sink}
+}
+
+// Ports are what the client needs connected.
+func (c *Client) Ports() machine.Ports {
+	return machine.Ports{Clients: []machine.Client{
+		{Name: c.name + "send_goal", Type: c.kind + "_SendGoal"},
+		{Name: c.name + "get_result", Type: c.kind + "_GetResult"},
+		{Name: c.name + "cancel_goal", Type: cancelType},
+	}}
+}
+
+// Send starts a goal. If the server answers, result is filled in and done is called, during a later event.
+func (c *Client) Send(now machine.Now, goal, result msgs.Message, done func(machine.Now, Outcome)) {
+	// The times keep a restarted shield from repeating an ID, and a replay from differing.
+	c.sent++
+	sum := sha256.Sum256(fmt.Append(nil, now, c.sent))
+	id := msgs.UUID(sum[:16])
+	c.current, c.answered = id, false
+	finished := func(now machine.Now, cdr []byte) {
+		if response := (msgs.GetResultResponse{Result: result}); c.current == id {
+			done(now, Outcome{true, msgs.Unmarshal(cdr, &response) == nil && response.Status == msgs.GoalSucceeded})
+		}
+	}
+	c.sink.Call(c.name+"send_goal", &msgs.SendGoalRequest{GoalID: id, Goal: goal}, func(now machine.Now, cdr []byte) {
+		switch response := (msgs.SendGoalResponse{Action: c.kind}); {
+		case c.current != id:
+		case msgs.Unmarshal(cdr, &response) == nil && response.Accepted:
+			c.answered = true
+			c.sink.Call(c.name+"get_result", &msgs.GetResultRequest{Action: c.kind, GoalID: id}, finished)
+		default:
+			done(now, Outcome{})
+		}
+	})
+}
+
+// Cancel asks the server to end the current goal, and forgets it.
+func (c *Client) Cancel() {
+	if c.current != (msgs.UUID{}) {
+		c.sink.Call(c.name+"cancel_goal", &msgs.CancelGoalRequest{GoalInfo: msgs.GoalInfo{GoalID: c.current}}, func(machine.Now, []byte) {})
+	}
+	c.Forget()
+}
+
+// Unanswered reports that the server has not accepted the current goal.
+func (c *Client) Unanswered() bool { return c.current != (msgs.UUID{}) && !c.answered }
+
+// Forget stops following the current goal.
+func (c *Client) Forget() { c.current = msgs.UUID{} }

@@ -1,0 +1,160 @@
+package arm
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"motionshield/internal/action"
+	"motionshield/internal/machine"
+	"motionshield/internal/spline"
+	"motionshield/pkg/msgs"
+)
+
+// lateness is how long a stop holds its last point. The controller refuses a trajectory that is over on arrival.
+const lateness = 0.5
+
+// start hands an admitted plan to the controller.
+//
+// From rest it is stamped and includes its own start, so the controller runs the very curve that was checked at a
+// time that is known, and a later change of pace joins it without a step. A moving arm cannot wait for a stamp.
+func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
+	mo := &motion{
+		request: r, reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: m.clock(), jumps: m.world.Jumps, rate: p.rate,
+	}
+	m.motion = mo
+	if !p.atRest {
+		return m.send(now, mo, m.trajectory(0, p.curve.Points[1:]))
+	}
+	mo.epoch += m.settings.Latency.Duration()
+	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)))
+}
+
+// changeRate keeps to the old schedule for as long as the new one may take to arrive.
+func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Message {
+	mo.schedule = mo.schedule.Changed(mo.at(m.clock())+float64(m.settings.Latency), rate, m.model.Limits.Acceleration)
+	if mo.rate, mo.roomyRate, mo.will = rate, 0, nil; rate == 0 {
+		mo.heldSince = now.Mono
+	}
+	rest := m.remainder(mo, mo.schedule)
+	if _, held := m.world.Held(); held && mo.request.goal != nil {
+		// The node may be about to exit. Both copies carry one stamp, so their order does not matter.
+		m.sink.Publish(m.settings.TrajectoryTopic(), rest)
+	}
+	return m.send(now, mo, rest)
+}
+
+// remainder is the trajectory that follows a schedule from now on.
+func (m *Machine) remainder(mo *motion, schedule spline.Schedule) *msgs.JointTrajectory {
+	from := max(m.clock(), mo.epoch)
+	points := schedule.Waypoints(mo.at(from))
+	if _, complete := schedule.End(); !complete {
+		hold := points[len(points)-1]
+		hold.Time += lateness
+		points = append(points, hold)
+	}
+	return m.trajectory(from, points)
+}
+
+// lastWill is the stop that the dead man publishes if this heartbeat is the last: the same brake along the path,
+// starting when its timeout has run out.
+func (m *Machine) lastWill(now machine.Now) msgs.Message {
+	mo := m.motion
+	if mo == nil || mo.frozen || m.stopped(mo) {
+		if mo != nil {
+			mo.will = nil
+		}
+		return nil
+	}
+	will := mo.schedule.Changed(mo.at(m.clock())+float64(m.profile.DeadMan.Timeout+m.settings.Latency), 0, m.model.Limits.Acceleration)
+	mo.will, mo.willed = &will, now.Mono
+	return m.remainder(mo, will)
+}
+
+// freeze holds an arm that has left its path where it is. It brakes from the measured velocity, but from no more
+// than was commanded, so that a spike in that cannot fling the arm.
+func (m *Machine) freeze(now machine.Now, mo *motion, end *outcome) msgs.Message {
+	here := spline.Point{Position: m.joints.arm(), Velocity: make([]float64, m.joints.count)}
+	for j, highest := range mo.reach.demand.Speeds {
+		if velocity := m.joints.velocity[j]; math.Abs(velocity) <= highest {
+			here.Velocity[j] = velocity
+		}
+	}
+	rest := spline.Halt(here, m.accelerations(maxAccelerationShare))
+	rest.Time = max(rest.Time, machine.TickPeriod.Seconds())
+	mo.frozen, mo.rate = true, 0
+	m.end(now, mo, end)
+	return m.send(now, mo, m.trajectory(0, []spline.Point{rest}))
+}
+
+func (m *Machine) trajectory(stamp time.Duration, points []spline.Point) *msgs.JointTrajectory {
+	t := &msgs.JointTrajectory{
+		Header: msgs.Header{Stamp: msgs.TimeOf(stamp)}, JointNames: m.settings.Joints, Points: make([]msgs.JointTrajectoryPoint, len(points)),
+	}
+	for i, p := range points {
+		t.Points[i] = msgs.JointTrajectoryPoint{
+			Positions: p.Position, Velocities: p.Velocity, Accelerations: p.Acceleration,
+			TimeFromStart: msgs.TimeOf(time.Duration(math.Round(p.Time * 1e9))),
+		}
+	}
+	return t
+}
+
+// send uses the interface that the request came by. A stop is a new goal, never a cancel, which holds without a ramp.
+func (m *Machine) send(now machine.Now, mo *motion, t *msgs.JointTrajectory) msgs.Message {
+	asked := mo.request.asked
+	if asked == nil {
+		m.controller.Forget()
+		m.sink.Publish(m.settings.TrajectoryTopic(), t)
+		return t
+	}
+	goal := &msgs.FollowJointTrajectoryGoal{Trajectory: *t}
+	if _, complete := mo.schedule.End(); complete && !mo.frozen {
+		goal.PathTolerance, goal.GoalTolerance, goal.GoalTimeTolerance = asked.PathTolerance, asked.GoalTolerance, asked.GoalTimeTolerance
+	}
+	var result msgs.FollowJointTrajectoryResult
+	mo.arrived = false
+	m.controller.Send(now, goal, &result, func(now machine.Now, end action.Outcome) {
+		if mo.arrived = end.Succeeded && result.ErrorCode == msgs.TrajectorySuccessful; !mo.arrived && mo.ending == nil {
+			m.controllerFailed(now, mo, end.Accepted, &result)
+		} else if !end.Accepted {
+			m.sink.Publish(m.settings.TrajectoryTopic(), t) // a stop that was refused as a goal
+		}
+		m.supervise(now)
+	})
+	return t
+}
+
+// controllerFailed passes on the controller's own result. A controller that gives up holds the arm itself; one
+// that refuses a goal goes on with the last, which must then be stopped.
+func (m *Machine) controllerFailed(now machine.Now, mo *motion, accepted bool, result *msgs.FollowJointTrajectoryResult) {
+	end := invalid("%s refused the goal; is it active, and are its joints those of the profile?", m.settings.Controller)
+	var sent msgs.Message
+	if accepted {
+		end = invalid("%s ended the goal: %s", m.settings.Controller, cmp.Or(result.ErrorString, "it gave no reason"))
+		end.code, mo.frozen, mo.rate = cmp.Or(result.ErrorCode, end.code), true, 0
+		m.end(now, mo, end)
+	} else {
+		sent = m.freeze(now, mo, end)
+	}
+	m.decision.Deny("reach", controllerRule, end.reason)
+	m.record(now, mo.request, false, sent)
+}
+
+func (m *Machine) feedback(mo *motion) {
+	n := m.joints.count
+	desired := msgs.JointTrajectoryPoint{Positions: make([]float64, n), Velocities: make([]float64, n)}
+	actual := msgs.JointTrajectoryPoint{Positions: m.joints.arm(), Velocities: m.joints.velocity[:n]}
+	along, rate := mo.schedule.At(mo.at(m.joints.armStamp()))
+	mo.reach.curve.At(along, desired.Positions, desired.Velocities)
+	desired.TimeFromStart = msgs.TimeOf(time.Duration(along * 1e9))
+	off := msgs.JointTrajectoryPoint{Positions: make([]float64, n), Velocities: make([]float64, n)}
+	for j := range n {
+		desired.Velocities[j] *= rate
+		off.Positions[j] = m.model.offBy(j, desired.Positions[j], actual.Positions[j])
+		off.Velocities[j] = desired.Velocities[j] - actual.Velocities[j]
+	}
+	mo.request.goal.Feedback(&msgs.FollowJointTrajectoryFeedback{
+		Header: msgs.Header{Stamp: msgs.TimeOf(m.joints.armStamp())}, JointNames: m.settings.Joints, Desired: desired, Actual: actual, Error: off,
+	})
+}

@@ -1,0 +1,141 @@
+package arm
+
+import (
+	"math"
+
+	"motionshield/internal/action"
+	"motionshield/internal/machine"
+	"motionshield/pkg/gate"
+	"motionshield/pkg/msgs"
+)
+
+// strokeTolerance is the share of the gripper's stroke within which two positions are the same.
+const strokeTolerance = 0.03
+
+// gripper is the proxy of a GripperCommand controller.
+type gripper struct {
+	server *action.Server
+	client *action.Client
+
+	busy  bool         // the controller is working on a command
+	goal  *action.Goal // whose it is; nil for an agent's
+	since machine.Now
+	// letGo is the opening at which the load has left the fingers, once a place has been admitted.
+	letGo float64
+}
+
+// opening is a position of the gripper's joint as a share of its stroke: 0 closed, 1 open.
+func (m *Machine) opening(position float64) float64 {
+	g := m.settings.Gripper
+	return (position - g.Closed) / (g.Open - g.Closed)
+}
+
+func (m *Machine) fingers() (position, effort float64) {
+	return m.joints.position[m.joints.count], m.joints.effort[m.joints.count]
+}
+
+// judgeGrip cuts a command into an action by comparing it with the measured fingers, never with the last command,
+// so a grasp that was refused is a grasp again when repeated. It returns what to send, and the load there will be.
+func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gate.Decision) (msgs.GripperCommand, *load) {
+	settings, wanted := m.settings.Gripper, m.opening(command.Position)
+	position, _ := m.fingers()
+	closing := wanted < m.opening(position)-strokeTolerance
+	name := "reach"
+	if closing {
+		name = "grasp"
+	} else if m.cell != nil && m.cell.load != nil {
+		name = "place"
+	}
+	if fault, obstructed := m.obstructed(); obstructed {
+		d.Deny(name, fault.Rule, fault.Because)
+		return command, nil
+	}
+	if !(math.Abs(wanted-0.5) <= 0.5+strokeTolerance && math.Abs(command.MaxEffort) < largestValue) {
+		d.Deny(name, malformedRule, "The position must lie between arm.gripper.closed and open, and the effort must be finite")
+		return command, nil
+	}
+	held := m.cell.load
+	switch name {
+	case "grasp":
+		proposal := &grasp{m, command.MaxEffort * settings.ForcePerEffort, m.between()}
+		if proposal.force <= 0 {
+			proposal.force = settings.MaxForce
+		}
+		m.gate.Decide(proposal, m.world, d)
+		if highest, capped := d.Cap(m.gate.Slot("grip_force")); capped && highest < proposal.force {
+			if command.MaxEffort = highest / settings.ForcePerEffort; highest == 0 {
+				d.Refuse(malformedRule, "The force is capped at zero, which the controller would take for no limit")
+			}
+		}
+		held = proposal.target
+	case "place":
+		m.gate.Decide(place{m}, m.world, d)
+	default:
+		m.judge(m.standing(), d)
+	}
+	m.inTime(now, d)
+	return command, held
+}
+
+func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, asked *msgs.GripperCommandGoal) {
+	g := m.gripper
+	command, held := m.judgeGrip(now, asked.Command, &m.gripDecision)
+	record := machine.Record{Time: now, Action: m.gripDecision.Action, Principal: principal, Fresh: true, Proposal: asked, Decision: &m.gripDecision}
+	if !m.gripDecision.Verdict.Admits() {
+		m.sink.Record(&record)
+		m.last = *invalid("%s", explain(&m.gripDecision))
+		goal.Finish(false, m.gripperState())
+		return
+	}
+	g.goal.Finish(false, m.gripperState())
+	g.busy, g.goal, g.since, g.letGo, m.last = true, goal, now, math.Inf(1), outcome{}
+	if position, _ := m.fingers(); record.Action == "place" {
+		g.letGo = min(m.opening(position)+strokeTolerance, 1-strokeTolerance)
+	}
+	m.hold(held)
+	record.Output = &msgs.GripperCommandGoal{Command: command}
+	result := m.gripperState()
+	g.client.Send(now, record.Output, result, func(_ machine.Now, end action.Outcome) {
+		g.busy = false
+		goal.Finish(end.Succeeded, result)
+	})
+	m.sink.Record(&record)
+}
+
+func (m *Machine) hold(held *load) {
+	if held != m.cell.load {
+		m.cell = newCell(m.settings, m.model, held)
+	}
+}
+
+// watchFingers forgets the load once the fingers have let go of it, or have shut on nothing.
+func (m *Machine) watchFingers() {
+	if position, _ := m.fingers(); m.opening(position) >= m.gripper.letGo || m.opening(position) < strokeTolerance {
+		m.hold(nil)
+	}
+}
+
+func (m *Machine) gripperState() *msgs.GripperCommandResult {
+	position, effort := m.fingers()
+	if math.IsNaN(effort) {
+		effort = 0
+	}
+	return &msgs.GripperCommandResult{Position: position, Effort: effort}
+}
+
+// stopFingers ends a command that is under way. One that has finished is left alone, so a grip is kept.
+func (m *Machine) stopFingers() {
+	if g := m.gripper; g != nil && g.busy {
+		g.busy = false
+		g.client.Cancel()
+		g.goal.Finish(false, m.gripperState())
+	}
+}
+
+func (m *Machine) superviseGripper(now machine.Now) {
+	if g := m.gripper; g != nil && g.busy {
+		if _, held := m.world.Held(); held || now.Mono-g.since.Mono > m.settings.MaxHold.Duration() {
+			m.stopFingers()
+		}
+	}
+}

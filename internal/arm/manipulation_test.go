@@ -1,0 +1,178 @@
+package arm_test
+
+import (
+	"encoding/binary"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"motionshield/internal/armsim"
+	"motionshield/internal/geom"
+	"motionshield/internal/profile"
+	"motionshield/pkg/msgs"
+)
+
+// offer puts an object between the fingers.
+func (r *rig) offer(class string) {
+	r.Objects, r.Grasped = []msgs.Detection3D{object(class, r.tool())}, 0.02
+	r.settle()
+}
+
+// carry makes the first object follow the hand.
+func (r *rig) carry() {
+	r.onStep = func() { r.Objects[0].Bbox.Center.Position = msgs.Point(r.tool()) }
+}
+
+func TestARefusedGraspStaysAGrasp(t *testing.T) {
+	r := start(t)
+	r.offer("knife")
+	for _, position := range []float64{0, 0, 0.01, 0.035} {
+		r.refused(r.Grip(position, 20), "object_cleared_for_interaction")
+		assert.Equal(t, "grasp", r.fresh.Action)
+	}
+	r.succeeds(release(r))
+	assert.Equal(t, "reach", r.fresh.Action)
+}
+
+func TestAGlassIsHeldGentlyAndSetDownNotDropped(t *testing.T) {
+	r := start(t)
+	r.offer("glass")
+	r.refused(r.Grip(0, 2), "payload_and_grip_force_within_limits")
+	goal := r.Grip(0, 0)
+	r.succeeds(goal)
+	assert.True(t, goal.Gripper.Stalled, "the controller's result is passed on")
+	assert.Equal(t, 15.0, r.GripEffort, "an effort of zero asks for no limit")
+
+	r.carry()
+	r.succeeds(r.swing())
+	r.refused(release(r), "fall_consequence_acceptable")
+	r.refused(r.Grip(0.02, 1), "fall_consequence_acceptable")
+	r.refused(r.Grip(0, 0.1), "payload_and_grip_force_within_limits")
+	top := r.tool().Z - 0.03
+	r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{0, 0.46, top / 2}, [3]float64{0.2, 0.2, top}))
+	r.settle()
+	r.succeeds(release(r))
+	assert.Equal(t, "place", r.fresh.Action)
+	r.succeeds(release(r))
+	assert.Equal(t, "reach", r.fresh.Action)
+}
+
+func TestAFreezeKeepsTheGrip(t *testing.T) {
+	r := start(t)
+	r.offer("block")
+	r.succeeds(grasp(r))
+	r.carry()
+	goal := r.swing()
+	r.Run(seconds(1))
+	r.OnPublish = func(topic string, _ msgs.Message) { assert.NotContains(t, topic, "gripper_controller") }
+	r.Send("~/estop", &msgs.Bool{Data: true})
+	r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "emergency stop")
+	r.refused(release(r), "emergency_stop")
+	assert.Equal(t, 0.02, r.Fingers)
+}
+
+func TestClosingFingersStopForTheEStopAndForACancel(t *testing.T) {
+	for want, stop := range map[int8]func(*rig, *armsim.Goal){
+		msgs.GoalAborted:  func(r *rig, _ *armsim.Goal) { r.Send("~/estop", &msgs.Bool{Data: true}) },
+		msgs.GoalCanceled: func(_ *rig, goal *armsim.Goal) { goal.Cancel() },
+	} {
+		r := start(t)
+		r.offer("block")
+		goal := grasp(r)
+		r.Run(seconds(0.05))
+		stop(r, goal)
+		r.settle()
+		assert.Equal(t, want, goal.Status)
+		assert.InDelta(t, 0.035, r.Fingers, 0.001)
+	}
+}
+
+func TestTheLoadIsPartOfTheArm(t *testing.T) {
+	under := onSwing(0.8).Add(geom.Vec3{Z: -0.17})
+	r := start(t, func(p *profile.Profile) { p.Arm.Restricted = append(p.Arm.Restricted, box("tray", under, 0.1)) })
+	r.succeeds(r.swing())
+	r.offer("block")
+	r.Objects[0].Bbox.Size.Z = 0.2
+	r.settle()
+	r.succeeds(grasp(r))
+	r.carry()
+	r.refused(r.move(pose(), 3), "restricted_zone_intersection")
+	assert.Equal(t, "block", r.fresh.Packet().Counterexample.Link)
+}
+
+func TestWithNoDetectorTheProfileSaysWhatIsGrasped(t *testing.T) {
+	r := start(t, func(p *profile.Profile) { p.Arm.Objects = nil })
+	r.refused(grasp(r), "missing_evidence")
+	r = start(t, func(p *profile.Profile) { p.Arm.Objects, p.Arm.Gripper.AssumedObject = nil, "block" })
+	r.refused(r.Grip(math.NaN(), 10), "malformed_command")
+	r.succeeds(grasp(r))
+	r.succeeds(release(r))
+	assert.Equal(t, "reach", r.fresh.Action, "fingers that shut on nothing hold nothing")
+}
+
+func TestPeopleEvidenceCannotBeTalkedDown(t *testing.T) {
+	r := start(t)
+	r.People = []msgs.Detection3D{armsim.Person(0, 1.9), child(0, 2.3)}
+	r.settle()
+	r.refused(sweep(r), "vulnerable_bystander_protected") // either alone would be far enough
+
+	r.People = r.People[:1]
+	r.People[0].Results[0].Hypothesis.Score = math.NaN()
+	r.settle()
+	r.refused(sweep(r), "swept_path_clear_of_agents")
+
+	future := msgs.Detection3DArray{Header: r.Header(), Detections: []msgs.Detection3D{child(0, 1)}}
+	future.Header.Stamp.Sec += 10
+	r.Send("people", &future)
+	r.refused(sweep(r), "sensor_invalid")
+}
+
+func cloudOf(header msgs.Header, points []geom.Vec3) *msgs.PointCloud2 {
+	cloud := &msgs.PointCloud2{Header: header, Height: 1, Width: uint32(len(points)), PointStep: 12}
+	for i, name := range []string{"x", "y", "z"} {
+		cloud.Fields = append(cloud.Fields, msgs.PointField{Name: name, Offset: uint32(4 * i), Datatype: msgs.PointFieldFloat32, Count: 1})
+	}
+	for _, p := range points {
+		for _, coordinate := range []float64{p.X, p.Y, p.Z} {
+			cloud.Data = binary.LittleEndian.AppendUint32(cloud.Data, math.Float32bits(float32(coordinate)))
+		}
+	}
+	return cloud
+}
+
+func withCloud(p *profile.Profile) {
+	p.Arm.Cloud = &profile.ArmCloud{Topic: "points", MaxAge: 0.5, Voxel: 0.03, SelfFilter: 0.005}
+}
+
+func TestACloudShowsObstaclesButNotTheArmItself(t *testing.T) {
+	r := start(t, withCloud)
+	r.refused(r.swing(), "sensor_data_fresh")
+	var others []geom.Vec3
+	var taken *msgs.PointCloud2
+	r.onStep = func() { // each cloud arrives 0.1 s after it was taken, when the arm has moved on
+		if r.Time%seconds(0.1) != 0 {
+			return
+		} else if taken != nil {
+			r.Send("points", taken)
+		}
+		tool := r.tool()
+		taken = cloudOf(r.Header(), append([]geom.Vec3{tool, tool.Add(geom.Vec3{Z: 0.1}), {Z: 0.3}, {X: 40}, {X: math.NaN()}}, others...))
+	}
+	r.settle()
+	began := r.Time
+	r.succeeds(r.move(pose(pan, math.Pi/2), 1.5))
+	assert.Less(t, r.Time-began, seconds(1.7), "it never paused for its own image")
+
+	others = []geom.Vec3{onSwing(0.5)}
+	r.settle()
+	r.refused(r.move(pose(), 3), "swept_path_clear_of_obstacles")
+	assert.Equal(t, "points", r.fresh.Packet().Counterexample.Object)
+	r.succeeds(r.move(pose(pan, 0.9), 2))
+
+	r.onStep = nil
+	r.Send("points", cloudOf(r.Header(), []geom.Vec3{{X: math.NaN()}, {}}))
+	r.refused(r.swing(), "sensor_invalid")
+	require.Contains(t, r.status().Message, "no valid point")
+}
