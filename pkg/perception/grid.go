@@ -23,6 +23,10 @@ func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
 		return
 	}
 	grid.Origin = pose.Flat().Then(grid.Origin)
+	if !grid.Contains(grid.Cell(w.Odometry.Pose.At)) {
+		s.Break(InvalidRule, "does not cover the place where the base stands")
+		return
+	}
 	stamp, occupied := m.Header.Stamp.Duration(), int8(s.Settings.Occupied)
 	centre, span := grid.ToCells(w.Odometry.Pose.At), w.keep/grid.Resolution
 	s.hits = s.hits[:0]
