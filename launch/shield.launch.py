@@ -1,7 +1,7 @@
 """The shield and its dead man: commands go in on cmd_vel_in and come out on cmd_vel."""
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction
+from launch.actions import DeclareLaunchArgument, GroupAction, UnsetLaunchConfiguration
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node, PushRosNamespace, SetRemap
@@ -39,6 +39,8 @@ def generate_launch_description() -> LaunchDescription:
             ),
             GroupAction(
                 [
+                    # An including file's SetParameter is meant for other nodes; these refuse what they do not know.
+                    UnsetLaunchConfiguration("global_params"),
                     PushRosNamespace(LaunchConfiguration("namespace")),
                     SetRemap("/tf", "tf", condition=own_tf),
                     SetRemap("/tf_static", "tf_static", condition=own_tf),
