@@ -25,6 +25,7 @@ func init() { register(newMCPCommand) }
 type mcpFlags struct {
 	config, policy, principal, mapFile, start string
 	pace                                      int
+	arm                                       bool
 }
 
 func newMCPCommand() *cobra.Command {
@@ -43,12 +44,19 @@ func newMCPCommand() *cobra.Command {
 	flags.StringVar(&f.principal, "as", "", "the principal on standard input; the profile's first if left out")
 	flags.StringVar(&f.mapFile, "map", "", "a Nav2 map to drive in, in place of the built-in room")
 	flags.StringVar(&f.start, "start", "0,0", "where a base starts, as X,Y")
+	flags.BoolVar(&f.arm, "arm", false, "simulate the built-in arm in place of a base")
 	flags.IntVar(&f.pace, "pace", 1, "how many times faster than real time the simulation runs, up to 50")
+	for _, other := range []string{"config", "map", "start"} {
+		command.MarkFlagsMutuallyExclusive("arm", other)
+	}
 	return command
 }
 
 func (f *mcpFlags) run(command *cobra.Command) error {
 	p, err := profile.Load(f.config)
+	if f.arm {
+		p, err = sandbox.ArmProfile()
+	}
 	if err != nil {
 		return err
 	}
@@ -57,7 +65,7 @@ func (f *mcpFlags) run(command *cobra.Command) error {
 	}
 	f.principal = cmp.Or(f.principal, p.Agents.Principals[0].Name)
 	if !slices.ContainsFunc(p.Agents.Principals, func(who profile.Principal) bool { return who.Name == f.principal }) {
-		return fmt.Errorf("%s has no principal %q", f.config, f.principal)
+		return fmt.Errorf("%s has no principal %q", p.File.Name, f.principal)
 	}
 	if f.pace < 1 || f.pace > 50 {
 		return errors.New("--pace takes 1 to 50")
@@ -84,6 +92,9 @@ func (f *mcpFlags) simulate(p *profile.Profile) (*sandbox.Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.arm {
+		return sandbox.NewArm(p, rules)
+	}
 	start, err := parsePoint("start", f.start)
 	if err != nil {
 		return nil, err
@@ -99,5 +110,5 @@ func (f *mcpFlags) simulate(p *profile.Profile) (*sandbox.Sandbox, error) {
 		}
 		setup.World = sim.FromMap(grid)
 	}
-	return sandbox.New(p, rules, setup, grid)
+	return sandbox.NewBase(p, rules, setup, grid)
 }

@@ -29,6 +29,9 @@ const (
 	usualJointRate = 0.5 // rad/s
 )
 
+// furthestTarget, in radians, is beyond any joint's limit and keeps the timing finite.
+const furthestTarget = 1000
+
 // Arm is the guard of an arm. It checks the whole body along every trajectory, for as long as that runs.
 type Arm interface {
 	Propose(now machine.Now, principal string, trajectory *msgs.JointTrajectory, dryRun bool) *gate.Decision
@@ -120,6 +123,11 @@ type moveJoint struct {
 }
 
 func (t *moveJoint) validate() error {
+	for _, target := range t.Joints {
+		if math.Abs(target) > furthestTarget {
+			return fmt.Errorf("a target must be within %d of zero", furthestTarget)
+		}
+	}
 	if len(t.Joints) == 0 || t.Speed < 0 || t.TurnRate < 0 {
 		return errors.New("name at least one joint; speed and turn_rate must not be negative")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"motionshield/internal/authority"
 	"motionshield/internal/geom"
+	"motionshield/internal/profile"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/policy"
 )
@@ -83,6 +84,10 @@ func (t *drive) demand(*Desk, authority.Caps) demand {
 }
 
 func (t *drive) check(m *motion) *gate.Decision {
+	if t.Left != 0 && m.Profile.Base.Drive != profile.Holonomic {
+		m.review.Deny(Action, MalformedCall, "This base cannot move sideways")
+		return &m.review
+	}
 	return unapprovable(m.Base.Try(m.Profile.Agents.Input, within(t.velocity(), m.caps)))
 }
 

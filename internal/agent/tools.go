@@ -85,7 +85,8 @@ func (d *Desk) Tools() []Tool { return d.tools }
 
 // Read turns a tool's name and JSON into a Call. Any goroutine may use it. What is wrong is told when the call is handled.
 func (d *Desk) Read(name string, arguments []byte) Call {
-	call := Call{Tool: fmt.Sprintf("%.40s", name), Arguments: []byte("{}")}
+	call := Call{Tool: fmt.Sprintf("%.40s", name)}
+	call.Arguments, _ = json.Marshal(fmt.Sprintf("%.1000s", arguments)) // what cannot be read goes on the record as text
 	i := slices.IndexFunc(d.tools, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
 		return call

@@ -31,10 +31,39 @@ func (b *Bitmap) Touch(from, to geom.Vec2, radius float64) (x, y int, touches bo
 			continue
 		}
 		if !prepared {
-			right, prepared = newFlank(low, high, radius), true
-			left = newFlank(geom.Vec2{X: -low.X, Y: low.Y}, geom.Vec2{X: -high.X, Y: high.Y}, radius)
+			right, left, prepared = newFlank(low, high, radius), mirroredFlank(low, high, radius), true
 		}
 		if x, hit := b.firstIn(y, max(int(-left.furthest(y)), west), min(int(right.furthest(y)), east)); hit {
+			return x, y, true
+		}
+	}
+	return 0, 0, false
+}
+
+// TouchWithin is Touch for the region that some edges enclose, grown by a radius. It is exact if that is convex.
+// A hollow counts as filled wherever the region lies on both sides of it in a row.
+func (b *Bitmap) TouchWithin(edges [][2]geom.Vec2, radius float64) (x, y int, touches bool) {
+	radius += roundingSlack
+	first, last := b.Height, 0
+	for _, edge := range edges {
+		if !b.holds(edge[0], radius) || !b.holds(edge[1], radius) {
+			return -1, -1, true
+		}
+		first, last = min(first, int(min(edge[0].Y, edge[1].Y)-radius)), max(last, int(max(edge[0].Y, edge[1].Y)+radius))
+	}
+	for y := first; y <= last; y++ {
+		west, east := b.Width-1, 0
+		for _, edge := range edges {
+			low, high := edge[0], edge[1]
+			if high.Y < low.Y {
+				low, high = high, low
+			}
+			if y >= int(low.Y-radius) && y <= int(high.Y+radius) {
+				right, left := newFlank(low, high, radius), mirroredFlank(low, high, radius)
+				west, east = min(west, int(-left.furthest(y))), max(east, int(right.furthest(y)))
+			}
+		}
+		if x, hit := b.firstIn(y, west, east); hit {
 			return x, y, true
 		}
 	}
@@ -60,6 +89,11 @@ func newFlank(low, high geom.Vec2, radius float64) flank {
 		f.widestY = high.Y
 	}
 	return f
+}
+
+// mirroredFlank is the -x boundary, with every x negated.
+func mirroredFlank(low, high geom.Vec2, radius float64) flank {
+	return newFlank(geom.Vec2{X: -low.X, Y: low.Y}, geom.Vec2{X: -high.X, Y: high.Y}, radius)
 }
 
 // furthest is the greatest x that the flank reaches within a row.

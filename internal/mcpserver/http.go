@@ -23,6 +23,10 @@ const (
 	idleTimeout     = time.Minute
 )
 
+// hangUpKey finds a channel that closes when the caller's connection does. Before protocol version 2026-07-28 the SDK
+// does not pass that on.
+type hangUpKey struct{}
+
 // Listen serves at the profile's agents.listen until ctx ends. If that is not set it opens nothing, and only waits.
 func Listen(ctx context.Context, p *profile.Profile, desk *agent.Desk, do Driver) error {
 	if p.Agents == nil || p.Agents.Listen == "" {
@@ -43,10 +47,13 @@ func Serve(ctx context.Context, listener net.Listener, desk *agent.Desk, do Driv
 		return desk.ByToken(now, bearer(request.Extra.Header), time.Now())
 	}}
 	built := s.build()
+	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return built }, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes,
+	})
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return built }, &mcp.StreamableHTTPOptions{
-		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, PropagateRequestCancellation: true,
-	}))
+	routes.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		protocol.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), hangUpKey{}, r.Context().Done())))
+	})
 	web := &http.Server{
 		Handler:           http.NewCrossOriginProtection().Handler(routes),
 		ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,

@@ -74,18 +74,30 @@ func (s *server) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.C
 		return nil, errors.New("the shield is not taking calls; the robot is held still")
 	}
 	if reply.Motion != nil && reply.Motion.State == agent.Running {
-		select {
-		case end := <-ended:
-			reply.Motion = &end
-		case <-time.After(longestWait):
-			reply.Motion = &agent.Progress{Principal: reply.Motion.Principal, Tool: reply.Motion.Tool, State: agent.Running, Seconds: longestWait.Seconds()}
-		case <-ctx.Done():
+		progress, heard := await(ctx, *reply.Motion, ended)
+		if !heard {
 			s.do(func(now machine.Now) { s.desk.Abandon(now, reply) })
-			return nil, ctx.Err()
+			return nil, context.Canceled
 		}
+		reply.Motion = &progress
 	}
 	text, err := json.Marshal(reply)
 	return &mcp.CallToolResult{
 		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text), IsError: reply.Decision == policy.Deny,
 	}, err
+}
+
+// await is how a motion stands when it ends or has been waited for long enough, unless its caller goes away first.
+func await(ctx context.Context, running agent.Progress, ended <-chan agent.Progress) (progress agent.Progress, heard bool) {
+	hungUp, _ := ctx.Value(hangUpKey{}).(<-chan struct{})
+	select {
+	case end := <-ended:
+		return end, true
+	case <-time.After(longestWait):
+		running.Seconds = longestWait.Seconds()
+		return running, true
+	case <-ctx.Done():
+	case <-hungUp:
+	}
+	return running, false
 }

@@ -43,10 +43,13 @@ const (
 type Request struct {
 	Terrain     *Terrain
 	Start, Goal geom.Vec2
+	Heading     geom.Vec2 // the robot's, as a unit vector
 	Path        []geom.Vec2
 	PoseAge     time.Duration
 	// Underway is true once the robot follows the path. It may then stray beside it, if no wall lies between.
 	Underway bool
+	// Swept is true of a path already found clear on this terrain.
+	Swept bool
 	// Recovery is true of a path that the shield planned.
 	Recovery bool
 	// Approval, if given, lifts approval_required.
@@ -110,7 +113,7 @@ func (j *Judge) Rule(request *Request, world *perception.WorldState, r *Result) 
 		return
 	}
 	replacement := *request
-	replacement.Path, replacement.Underway, replacement.Recovery = path, false, true
+	replacement.Path, replacement.Underway, replacement.Swept, replacement.Recovery = path, false, false, true
 	if j.Check(&replacement, world, &r.Recovery); r.Recovery.Verdict.Admits() {
 		r.Outcome, r.Path = Recovered, path
 	}
@@ -118,6 +121,7 @@ func (j *Judge) Rule(request *Request, world *perception.WorldState, r *Result) 
 
 type proposal struct {
 	Request
+	walker                              walker
 	startGap, goalGap, length, recovery policy.Slot
 }
 
@@ -135,15 +139,23 @@ func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	e.Set(p.length, length, "proposal", 0)
 	e.SetBool(p.recovery, p.Recovery, "shield", 0)
 
-	joining := p.Terrain.radius
+	w := &p.walker
+	w.Terrain, w.heading, w.slides = p.Terrain, p.Heading, 0
+	var contact Contact
+	var touches bool
+	segment := 0
 	if p.Underway {
-		joining = 0
+		w.heading = geom.Vec2{}
+		contact, touches = w.between(p.Start, first, 0)
+	} else {
+		contact, touches = w.shift(p.Start, first)
 	}
-	if segment, contact, touches := p.Terrain.Sweep(p.Path); touches {
+	if !touches && !p.Swept {
+		segment, contact, touches = w.sweep(p.Path)
+	}
+	if touches {
 		contact.refuse(e, segment)
-	} else if contact, touches = p.Terrain.between(p.Start, first, joining); touches {
-		contact.refuse(e, 0)
-	} else if _, touches = p.Terrain.between(last, p.Goal, 0); touches {
+	} else if _, touches = w.between(last, p.Goal, 0); touches {
 		e.Refuse(GoalHidden, "The goal cannot be seen from the end of the route")
 	}
 }

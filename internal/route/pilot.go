@@ -30,6 +30,9 @@ func newPilot(p *profile.Profile, world *perception.WorldState) *Pilot {
 	settings := p.Routes
 	pilot := &Pilot{profile: p, world: world, rules: Rules{Radius: p.Base.Outline.Reach + p.Base.Margin, CrossUnknown: settings.CrossUnknown}}
 	pilot.mapFeed = perception.Feed{Topic: settings.Map, MaxAge: settings.MapMaxAge.Duration()}
+	if p.Base.Drive == profile.Differential && len(p.Base.Outline.Sides) > 0 {
+		pilot.rules.Footprint, pilot.rules.Margin = p.Base.Outline.Corners, p.Base.Margin
+	}
 	for _, zone := range world.Zones {
 		if zone.Settings.Type == profile.KeepOut {
 			pilot.rules.KeepOut = append(pilot.rules.KeepOut, KeepOut{zone.Settings.Name, zone.Mask, zone.Settings.Outline})
@@ -115,6 +118,7 @@ type Course struct {
 	Goal      geom.Vec2
 	Suspended bool // evidence is lacking for now; the route stands again when it is back
 	approval  string
+	terrain   *Terrain // that the path was last checked on
 }
 
 // Assess rules on a proposed path.
@@ -128,8 +132,8 @@ func (p *Pilot) Assess(path []geom.Vec2, goal geom.Vec2, approval string) *Cours
 }
 
 func (p *Pilot) complete(c *Course, pose geom.Pose2) *Request {
-	p.request.Terrain, p.request.Start, p.request.Goal = p.terrain, pose.At, c.Goal
-	p.request.PoseAge = p.world.Age(p.world.Odometry.Stamp)
+	p.request.Terrain, p.request.Start, p.request.Heading, p.request.Goal = p.terrain, pose.At, pose.Heading, c.Goal
+	p.request.PoseAge, c.terrain = p.world.Age(p.world.Odometry.Stamp), p.terrain
 	return &p.request
 }
 
@@ -145,7 +149,7 @@ func (p *Pilot) Recheck(c *Course) (changed bool) {
 		return !wasSuspended || c.Outcome == Halted
 	}
 	c.advance(pose.At)
-	p.request = Request{Path: c.Path, Underway: true, Recovery: c.Outcome == Recovered, Approval: c.approval}
+	p.request = Request{Path: c.Path, Underway: true, Swept: c.terrain == p.terrain, Recovery: c.Outcome == Recovered, Approval: c.approval}
 	if p.judge.Check(p.complete(c, pose), p.world, &c.Proposal); c.Proposal.Verdict.Admits() {
 		return wasSuspended
 	}

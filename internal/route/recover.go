@@ -22,7 +22,7 @@ var (
 func (t *Terrain) Recover(start, goal geom.Vec2, effort int) ([]geom.Vec2, error) {
 	for i, end := range [...]geom.Vec2{start, goal} {
 		if contact, touches := t.between(end, end, t.radius); touches {
-			return nil, fmt.Errorf("at %s the robot %s", [...]string{"the start", "the goal"}[i], contact.describe())
+			return nil, fmt.Errorf("at %s the circle that holds the robot %s", [...]string{"the start", "the goal"}[i], contact.describe())
 		}
 	}
 	from, to := t.grid.ToCells(start), t.grid.ToCells(goal)

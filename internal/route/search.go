@@ -109,7 +109,8 @@ func (s *search) expand(t *turning) {
 }
 
 func (s *search) jump(from *turning, heading cell) {
-	at, found := from.at, false
+	at := from.at
+	var found bool
 	switch {
 	case heading.y == 0:
 		at.x, found = run(s.rows, at, heading.x, s.goal)

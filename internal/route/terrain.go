@@ -25,7 +25,10 @@ type KeepOut struct {
 
 // Rules say what a route must keep clear of.
 type Rules struct {
-	Radius       float64 // of the circle that holds the robot at any heading
+	Radius float64 // of the circle that holds the robot at any heading
+	// Footprint, if given, is the body of a robot that faces the way it goes. It is tried where the circle touches.
+	Footprint    []geom.Vec2
+	Margin       float64 // around the footprint
 	CrossUnknown bool
 	KeepOut      []KeepOut
 }
@@ -116,21 +119,7 @@ func (t *Terrain) underOutline(outline *geom.Outline, visit func(x, y int)) {
 	}
 }
 
-// Sweep moves the robot along a path, and returns the first segment on which it touches something.
-// Segment i runs from waypoint i to the next.
-func (t *Terrain) Sweep(path []geom.Vec2) (segment int, contact Contact, touches bool) {
-	from := t.grid.ToCells(path[0])
-	for i := min(1, len(path)-1); i < len(path); i++ {
-		to := t.grid.ToCells(path[i])
-		if x, y, hit := t.blocked.Touch(from, to, t.radius); hit {
-			return max(i-1, 0), t.contact(x, y, path[i]), true
-		}
-		from = to
-	}
-	return 0, Contact{}, false
-}
-
-// between is Sweep for one step, by a disc whose radius is in cells.
+// between moves a disc, whose radius is in cells, from one point of the map to another.
 func (t *Terrain) between(from, to geom.Vec2, radius float64) (Contact, bool) {
 	if x, y, hit := t.blocked.Touch(t.grid.ToCells(from), t.grid.ToCells(to), radius); hit {
 		return t.contact(x, y, to), true

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"motionshield/internal/armsim"
 	"motionshield/internal/core"
 	"motionshield/internal/gridmap"
 	"motionshield/internal/machine"
@@ -23,18 +24,24 @@ const (
 // Sandbox is a simulated robot behind the shield.
 type Sandbox struct {
 	Core *core.Core
-	Base *sim.Rig
+	Base *sim.Rig    // nil for an arm
+	Arm  *armsim.Rig // nil for a base
 
-	mutex sync.Mutex
+	mutex      sync.Mutex
+	simulation interface {
+		Now() machine.Now
+		Run(span time.Duration)
+	}
 }
 
-// New starts a simulation. Without a map, the robot gets one of the setup's world.
-func New(p *profile.Profile, rules *policy.Policy, setup sim.Setup, grid *gridmap.Grid) (*Sandbox, error) {
-	if p.Base == nil {
-		return nil, errors.New("the profile has no base to simulate")
+// NewBase starts a simulated base. Without a map, the robot gets one of the setup's world.
+func NewBase(p *profile.Profile, rules *policy.Policy, setup sim.Setup, grid *gridmap.Grid) (*Sandbox, error) {
+	if p.Base == nil || p.Arm != nil {
+		return nil, errors.New("only a profile with a base and no arm can be simulated")
 	}
 	setup.Robot = sim.RobotFor(p)
 	s := &Sandbox{Base: sim.NewRig(p, setup)}
+	s.simulation = s.Base
 	var err error
 	if s.Core, err = core.New(p, rules, s.Base); err != nil {
 		return nil, err
@@ -56,7 +63,7 @@ func New(p *profile.Profile, rules *policy.Policy, setup sim.Setup, grid *gridma
 func (s *Sandbox) Do(event func(now machine.Now)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	now := s.Base.Now()
+	now := s.simulation.Now()
 	s.Core.Do(now, func() { event(now) })
 }
 
@@ -64,7 +71,7 @@ func (s *Sandbox) Do(event func(now machine.Now)) {
 func (s *Sandbox) Step(span time.Duration) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.Base.Run(span)
+	s.simulation.Run(span)
 }
 
 // Run keeps simulated time going, pace times as fast as real time, until ctx ends.

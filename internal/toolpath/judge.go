@@ -16,7 +16,7 @@ const Pause = "pause"
 // Limits on an envelope.
 const (
 	MaxWaypoints = 256
-	maxLength    = 10 // m
+	maxLength    = 5 // m; it bounds the time that the arm's own check takes
 )
 
 // Names under which the engine refuses a tool path.
@@ -99,7 +99,7 @@ func (*proposal) Action() string { return Action }
 
 func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	if len(p.Waypoints) == 0 || len(p.Waypoints) > MaxWaypoints || !(Length(p.path) <= maxLength && p.Speed > 0) {
-		e.Refuse(Malformed, "A tool path needs 1 to 256 finite waypoints, at most 10 m in all, and a speed above zero")
+		e.Refuse(Malformed, "A tool path needs 1 to 256 finite waypoints, at most 5 m in all, and a speed above zero")
 		return
 	}
 	s := p.scene

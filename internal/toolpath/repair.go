@@ -12,7 +12,7 @@ import (
 // Bounds on the work of one repair.
 const (
 	mostZonesSkirted = 6
-	mostDetours      = 8
+	mostZoneTests    = 300_000 // about 10 ms
 )
 
 // repair keeps every waypoint that the tool can be at, and finds a way round wherever a step between them is blocked.
@@ -21,14 +21,14 @@ func (s *Scene) repair(path []geom.Vec3) []geom.Vec3 {
 	if end := path[len(path)-1]; !s.clear(path[0], path[0]) || !s.clear(end, end) {
 		return nil
 	}
-	repaired, detours := []geom.Vec3{path[0]}, 0
+	repaired, effort := []geom.Vec3{path[0]}, mostZoneTests
 	for _, to := range path[1:] {
 		if !s.clear(to, to) {
 			continue
 		}
 		if from := repaired[len(repaired)-1]; !s.clear(from, to) {
-			via := s.detour(from, to)
-			if detours++; via == nil || detours > mostDetours {
+			via := s.detour(from, to, &effort)
+			if via == nil {
 				return nil
 			}
 			repaired = append(repaired, via...)
@@ -39,18 +39,27 @@ func (s *Scene) repair(path []geom.Vec3) []geom.Vec3 {
 }
 
 // detour is the shortest way through points just off the corners and edges of the nearest restricted zones.
-func (s *Scene) detour(from, to geom.Vec3) []geom.Vec3 {
+func (s *Scene) detour(from, to geom.Vec3, effort *int) []geom.Vec3 {
 	line := solid.Capsule{A: from, B: to}
-	gap := func(z Zone) float64 { g, _ := z.Box.ToCapsule(&line); return g }
-	zones := slices.DeleteFunc(slices.Clone(s.Zones), func(z Zone) bool { return !z.Restricted })
-	slices.SortStableFunc(zones, func(a, b Zone) int { return cmp.Compare(gap(a), gap(b)) })
+	type obstacle struct {
+		box     *solid.Box
+		gap     float64
+		nearest geom.Vec3
+	}
+	var zones []obstacle
+	for i := range s.Zones {
+		if zone := &s.Zones[i]; zone.Restricted {
+			gap, nearest := zone.Box.ToCapsule(&line)
+			zones = append(zones, obstacle{&zone.Box, gap, nearest})
+		}
+	}
+	slices.SortStableFunc(zones, func(a, b obstacle) int { return cmp.Compare(a.gap, b.gap) })
 	for _, room := range [...]float64{0.1, 0.02, 0.002} { // metres to spare; a hand is wider than its tool
 		stops := []geom.Vec3{from, to}
 		for _, zone := range zones[:min(len(zones), mostZonesSkirted)] {
-			_, nearest := zone.Box.ToCapsule(&line)
-			stops = append(stops, s.skirt(&zone.Box, nearest, room)...)
+			stops = append(stops, s.skirt(zone.box, zone.nearest, room)...)
 		}
-		if via := s.shortest(stops); via != nil {
+		if via := s.shortest(stops, effort); via != nil {
 			return via
 		}
 	}
@@ -73,7 +82,7 @@ func (s *Scene) skirt(box *solid.Box, near geom.Vec3, room float64) (stops []geo
 }
 
 // shortest runs A* from the first stop to the second, and returns the stops in between.
-func (s *Scene) shortest(stops []geom.Vec3) (via []geom.Vec3) {
+func (s *Scene) shortest(stops []geom.Vec3, effort *int) (via []geom.Vec3) {
 	walked, before, done := slices.Repeat([]float64{math.Inf(1)}, len(stops)), make([]int, len(stops)), make([]bool, len(stops))
 	walked[0] = 0
 	for at := 0; at != 1; {
@@ -91,7 +100,7 @@ func (s *Scene) shortest(stops []geom.Vec3) (via []geom.Vec3) {
 				at, best = i, promise
 			}
 		}
-		if at == from {
+		if *effort -= len(stops) * len(s.Zones); at == from || *effort < 0 {
 			return nil
 		}
 	}

@@ -1,0 +1,152 @@
+"""Routes and agent tools against the live node."""
+
+import cmath
+import hashlib
+import json
+import socket
+import subprocess
+import time
+
+import pytest
+from burger import PATIENT, Burger, twist
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from harness import LATCHED, ROOT, TIMEOUT, until
+from nav_msgs.msg import OccupancyGrid, Path
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+
+CELL = 0.05
+
+
+class RollingBurger(Burger):
+    """Off the treadmill: odometry follows the commands."""
+
+    at, heading, moved_at = 0j, 0.0, None
+
+    def make_odometry(self):
+        odometry, now = super().make_odometry(), time.monotonic()
+        elapsed, self.moved_at = now - (self.moved_at or now), now
+        self.heading += odometry.twist.twist.angular.z * elapsed
+        self.at += cmath.rect(odometry.twist.twist.linear.x * elapsed, self.heading)
+        own, turn = odometry.pose.pose, cmath.rect(1, self.heading / 2)
+        own.position.x, own.position.y = self.at.real, self.at.imag
+        own.orientation.w, own.orientation.z = turn.real, turn.imag
+        return odometry
+
+
+def room(wall_until):
+    """A map 4 m square about the origin, with a post at (0.35, -0.1) and a wall along x = 1 from the bottom to a y."""
+    grid = OccupancyGrid()
+    grid.header.frame_id, grid.info.resolution, grid.info.width, grid.info.height = "map", CELL, 80, 80
+    grid.info.origin.position.x = grid.info.origin.position.y = -2.0
+    grid.data = [100 if x == 60 and y * CELL - 2 < wall_until else 0 for y in range(80) for x in range(80)]
+    grid.data[38 * 80 + 47] = 100
+    return grid
+
+
+def pose(x, y):
+    message = PoseStamped()
+    message.header.frame_id, message.pose.position.x, message.pose.position.y = "map", float(x), float(y)
+    return message
+
+
+def start(graph, **changes):
+    """The map is published before the shield starts, as a map server's is."""
+    robot = RollingBurger(graph)
+    localised = TransformStamped(child_frame_id="odom")
+    localised.header.frame_id = "map"
+    graph.publisher(TFMessage, "/tf_static", LATCHED).publish(TFMessage(transforms=[localised]))
+    robot.maps = graph.publisher(OccupancyGrid, "map", LATCHED)
+    robot.maps.publish(room(wall_until=0.5))
+    robot.start_shield(config=graph.profile("turtlebot3_agents", **PATIENT | changes))
+    robot.await_ready()
+    return robot
+
+
+def test_a_route_is_forwarded_then_recovered_then_halted_as_the_map_changes(graph):
+    robot = start(graph)
+    plans = graph.listen(Path, "plan", LATCHED)
+    proposed = Path(header=pose(0, 0).header, poses=[pose(0, 0), pose(1, 0.9), pose(1.6, 0)])
+    graph.send("goal_pose", pose(1.6, 0))
+    planner = graph.stream(Path, "plan_in", lambda: proposed, 5)
+    plans.next(lambda plan: plan == proposed)
+    planner.end()
+
+    since = time.monotonic()
+    robot.maps.publish(room(wall_until=1.3))
+    recovered = plans.next(lambda plan: any(step.pose.position.y > 1.4 for step in plan.poses), since)
+    assert recovered.poses[-1].pose.position == pose(1.6, 0).pose.position
+
+    robot.maps.publish(room(wall_until=2))
+    plans.next(lambda plan: not plan.poses, since)
+    robot.await_diagnosis("No safe path exists")
+
+
+def test_a_topic_gives_its_principal_and_nothing_else_does(graph):
+    robot = start(
+        graph, agents={"principals": [{"name": "ada", "scopes": ["drive"], "max_speed": 0.05, "topic": "ada"}]}
+    )
+    replies = graph.listen(String, "ada/reply", convert=lambda message: json.loads(message.data))
+    call = {"id": 1, "principal": "root", "tool": "drive", "arguments": {"forward": 50, "duration": 30}}
+    caller = graph.stream(String, "ada", lambda: String(data=json.dumps(call)), 5)
+    reply = replies.next(lambda reply: reply["decision"] != "deny")
+    assert (reply["constraints"], reply["motion"]["principal"]) == ({"speed": 0.05}, "ada")
+    robot.outputs.next(lambda output: output.linear.x == pytest.approx(0.05))
+    call = {"tool": "stop"}
+    robot.await_stop()
+    caller.end()
+
+
+class Agent:
+    """An MCP client on the official Python SDK, in a process of its own."""
+
+    def __init__(self, graph, port, token):
+        command = [
+            ROOT / "scripts/mcp-python",
+            ROOT / "test/graph/mcp_client.py",
+            f"http://127.0.0.1:{port}/mcp",
+            token,
+        ]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        graph.callback(self.process.wait, TIMEOUT)
+        graph.callback(self.process.kill)
+        self.tools = json.loads(self.process.stdout.readline())
+
+    def call(self, tool, **arguments):
+        print(json.dumps([tool, arguments]), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+def test_another_sdk_proposes_is_denied_replans_is_constrained_and_executes(graph):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    model = {
+        "name": "model",
+        "scopes": ["go_to", "audit"],
+        "max_speed": 0.15,
+        "token_sha256": hashlib.sha256(b"secret").hexdigest(),
+        "token_expires": "2999-01-01T00:00:00Z",
+    }
+    robot = start(graph, agents={"listen": f"127.0.0.1:{port}", "principals": [model]})
+    agent = Agent(graph, port, "secret")
+    assert {"whoami", "go_to", "stop", "dry_run"} <= set(agent.tools)
+    assert agent.call("drive", forward=0.1, duration=1)["violations"] == ["out_of_scope", "agent_scope"]
+
+    def propose():
+        reply = agent.call("go_to", goal=[0.7, 0], exact=True)
+        time.sleep(0.06)  # under the limit on calls
+        return "counterexample" in reply and reply
+
+    denied = until(propose, "a ruling on the route")
+    assert (denied["decision"], denied["violations"]) == ("deny", ["route_hits_obstacle"])
+    assert denied["counterexample"]["point"] == pytest.approx([0.375, -0.075, 0], abs=1e-6)
+    assert robot.outputs.heard[-1][1] == twist()
+
+    since = time.monotonic()
+    done = agent.call("go_to", goal=[0.7, 0], waypoints=denied["route"]["path"], speed=5, exact=True)
+    assert (done["decision"], done["constraints"]) == ("allow_with_constraints", {"speed": 0.15})
+    assert done["motion"]["state"] == "done"
+    assert 0.1 < max(output.linear.x for output in robot.outputs.since(since)) <= 0.15
+    assert abs(robot.at - 0.7) < 0.08
+    robot.await_stop()
+    assert [entry["decision"] for entry in agent.call("audit", count=2)["result"]] == ["deny", "allow_with_constraints"]
