@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,7 @@ and nothing vacuous, never fails open, and keeps its invariants. POLICY is a sto
 			if err != nil {
 				return err
 			}
-			report, err := verify.Prove(p, options)
+			report, err := proveRepeatably(p, options)
 			if err != nil {
 				return err
 			}
@@ -52,6 +53,15 @@ and nothing vacuous, never fails open, and keeps its invariants. POLICY is a sto
 	command.Flags().BoolVar(&options.Strict, "strict", false, "fail on overlapping rules too")
 	command.Flags().DurationVar(&options.Timeout, "timeout", verify.DefaultTimeout, "fail if the proofs take longer")
 	return command
+}
+
+// proveRepeatably gives the same witnesses on each run. Which one Z3 finds depends on when the collector frees its
+// terms, so collection waits until memory is short.
+func proveRepeatably(p *policy.Policy, options verify.Options) (*verify.Report, error) {
+	const memoryLimit = 512 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(memoryLimit))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	return verify.Prove(p, options)
 }
 
 func printProofs(out io.Writer, p *policy.Policy, report *verify.Report, strict bool) {

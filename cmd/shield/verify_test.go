@@ -52,6 +52,13 @@ func TestCheckConfirmsTheWitnessOfAGap(t *testing.T) {
 	assert.Contains(t, stdout, `"violations":["no_rule_matches"]`)
 }
 
+func TestVerifyGivesTheSameWitnessesEachTime(t *testing.T) {
+	_, first, _ := shieldSays("verify", "--json", "three_laws")
+	_, second, _ := shieldSays("verify", "--json", "three_laws")
+	require.Contains(t, first, "witness")
+	assert.Equal(t, first, second)
+}
+
 func TestTheManualsPolicyPassesAndDecidesAsItSays(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/policy.md")
 	require.NoError(t, err)
