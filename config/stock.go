@@ -34,7 +34,7 @@ func IsStock(name string) bool { return !strings.ContainsAny(name, "./") }
 
 func find(kind, folder, name, dir string) (File, error) {
 	if IsStock(name) {
-		text, err := stock.ReadFile(path.Join(folder, name+".yaml"))
+		text, err := stock.ReadFile(path.Join(folder, strings.ToLower(name)+".yaml"))
 		if err != nil {
 			return File{}, fmt.Errorf("no stock %s is named %q: give a file's path, or one of %s", kind, name, names(folder))
 		}

@@ -52,6 +52,8 @@ func TestFaultsNameCauseAndLine(t *testing.T) {
 		"base:\n  braking: 0,8":           "line 2: expected a number, found `0,8`",
 		"base:\n  braking: .nan":          "line 2: base.braking is NaN; it must be from 0.05 to 20",
 		"base:\n  margin: 0":              "line 2: base.margin is 0",
+		"base: {radius: '1'}":             "found `1` in quotes",
+		"```yaml":                         "line 1: found character",
 		"base: {}\nbase: {}":              `line 2: mapping key "base" already defined`,
 		"base: {}\n---\nbase: {}":         "a second document",
 		"base: {}\ninputs:\n- {nam: a}":   `line 3: unknown key "nam"`,

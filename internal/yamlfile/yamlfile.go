@@ -54,6 +54,9 @@ func Decode(name string, text []byte, into any) error {
 		return nil
 	}
 	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
+	if strings.HasPrefix(message, "found ") { // the parser omits the first line's number
+		message = "line 1: " + message
+	}
 	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
 	return fmt.Errorf("%s: %s", name, wrongType.ReplaceAllStringFunc(message, explainType))
 }
@@ -63,6 +66,9 @@ func explainType(message string) string {
 	found := strings.TrimSpace(parts[2])
 	if found == "" {
 		found = map[string]string{"seq": "a list", "map": "keys with values"}[parts[1]]
+	}
+	if _, err := strconv.ParseFloat(strings.Trim(found, "`"), 64); err == nil && parts[1] == "str" {
+		found += " in quotes"
 	}
 	wanted := "keys with values"
 	switch target := parts[3]; {
