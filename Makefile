@@ -24,7 +24,7 @@ test-go: z3
 
 # The graph tests mostly wait, so several run at once, each in a DDS domain of its own.
 test-graph: build
-	$(ISOLATED) go test -tags ros $(ROS_PACKAGES)
+	$(ISOLATED) go test -trimpath -tags ros $(ROS_PACKAGES)
 	$(ISOLATED) python3 -m pytest $$(scripts/with-ros python3 -c 'import xdist; print("-n 3")' 2>/dev/null) $(PYTEST_ARGS)
 
 lint: z3

@@ -1,7 +1,10 @@
-.PHONY: bench bench-graph soak probe
+.PHONY: bench bench-core bench-graph soak probe
 
-# Run these on a quiet machine. Each figure is printed beside its target, and a miss fails the run.
-bench: bench-graph
+# Run these on a quiet machine. Each figure from the graph is printed beside its target, and a miss fails the run.
+bench: bench-core bench-graph
+
+bench-core:
+	go test -run '^$$' -bench . -benchmem ./internal/core ./pkg/gate ./pkg/perception
 
 bench-graph: probe
 	$(ISOLATED) build/bench $(BENCH_ARGS) relay-ratio obstacle cloud

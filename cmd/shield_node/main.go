@@ -6,12 +6,12 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 
 	"motionshield/internal/node"
+	"motionshield/internal/plaintext"
 	"motionshield/internal/ros"
 	"motionshield/internal/version"
 )
@@ -53,21 +53,29 @@ func main() {
 }
 
 func checkWiring(ctx context.Context, shield *node.Node, asJSON bool) error {
-	findings, err := shield.Check(ctx)
-	switch {
-	case err != nil:
+	report, err := shield.Check(ctx)
+	if err != nil {
 		return err
-	case asJSON:
-		err = json.NewEncoder(os.Stdout).Encode(map[string][]node.Finding{"findings": append([]node.Finding{}, findings...)})
-	case len(findings) == 0:
-		fmt.Println("The wiring is sound.")
-	default:
-		for _, finding := range findings {
-			fmt.Printf("%s\n  %s\n", finding.Problem, finding.Remedy)
-		}
 	}
-	if len(findings) > 0 {
-		return errors.Join(err, ros.ErrFinding)
+	if asJSON {
+		err = json.NewEncoder(os.Stdout).Encode(report)
+	} else {
+		printReport(report)
+	}
+	if err == nil && len(report.Findings) > 0 {
+		return ros.ErrFinding
 	}
 	return err
+}
+
+func printReport(report *node.Report) {
+	for _, finding := range report.Findings {
+		fmt.Printf("%s\n  %s\n", plaintext.Line(finding.Problem), plaintext.Line(finding.Remedy))
+	}
+	if len(report.Findings) == 0 {
+		fmt.Println("The wiring is sound.")
+	}
+	for _, note := range report.Notes {
+		fmt.Println("Note:", plaintext.Line(note.String()))
+	}
 }

@@ -60,7 +60,7 @@ func (w *bypassWatch) find(g graph, topics []string) (found []Finding) {
 // Each client of an action subscribes to its status, which is how the graph shows it.
 func (w *bypassWatch) otherActionClients(g graph, clients []string) (found []Finding) {
 	for _, client := range clients {
-		action, isGoal := strings.CutSuffix(client, "/_action/send_goal")
+		action, isGoal := strings.CutSuffix(client, sendGoal)
 		if !isGoal {
 			continue
 		}

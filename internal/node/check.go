@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"motionshield/internal/machine"
@@ -19,10 +20,24 @@ const (
 	longestCheck  = 6 * time.Second
 )
 
-// Check listens to the graph, publishing nothing, and returns what is miswired. A shield may be running meanwhile.
-func (n *Node) Check(ctx context.Context) ([]Finding, error) {
+// Report is the outcome of a check.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Notes    []Finding `json:"notes"` // not faults: a planner may start later
+}
+
+// Check listens to the graph, publishing nothing, and says what is miswired. A shield may be running meanwhile.
+func (n *Node) Check(ctx context.Context) (*Report, error) {
 	if err := n.checkParameters(); err != nil {
 		return nil, err
+	}
+	var clients []*ros.Client // kept from the sink, so that nothing is called
+	for _, port := range n.core.Ports().Clients {
+		client, err := n.general.NewClient(port.Name, port.Type)
+		if err != nil {
+			return nil, err
+		}
+		clients = append(clients, client)
 	}
 	n.deciding.BeforeWait(func() time.Duration {
 		n.Do(n.core.Tick)
@@ -36,7 +51,7 @@ func (n *Node) Check(ctx context.Context) ([]Finding, error) {
 	began, finished := time.Now(), errors.New("finished")
 	err = ros.Together(ctx, n.ros.Spin, func(ctx context.Context) error {
 		return ros.Every(ctx, graphPeriod, func() error {
-			findings = slices.Concat(n.checkInputs(), n.checkOutputs(bypasses))
+			findings = slices.Concat(n.checkInputs(), n.checkOutputs(bypasses), checkClients(n.ros, clients, bypasses))
 			if elapsed := time.Since(began); elapsed > longestCheck || elapsed > shortestCheck && len(findings) == 0 {
 				return finished
 			}
@@ -45,7 +60,7 @@ func (n *Node) Check(ctx context.Context) ([]Finding, error) {
 	})
 	switch {
 	case errors.Is(err, finished):
-		return findings, nil
+		return &Report{append([]Finding{}, findings...), n.absentPlanners()}, nil
 	case err == nil:
 		err = errors.New("the check was interrupted")
 	}
@@ -79,9 +94,8 @@ func (n *Node) checkInputs() []Finding {
 }
 
 func (n *Node) checkOutputs(bypasses *bypassWatch) (findings []Finding) {
-	ports := n.core.Ports()
-	var topics, services []string
-	for _, out := range ports.Outputs {
+	var topics []string
+	for _, out := range n.core.Ports().Outputs {
 		topic, err := n.ros.Resolve(out.Topic)
 		if err != nil {
 			findings = append(findings, Finding{out.Topic, err.Error(), "mend the name in the profile"})
@@ -95,10 +109,26 @@ func (n *Node) checkOutputs(bypasses *bypassWatch) (findings []Finding) {
 			findings = append(findings, Finding{topic, "nothing subscribes to " + topic, "start the robot's driver, or remap the topic"})
 		}
 	}
-	for _, client := range ports.Clients {
-		if service, err := n.ros.ResolveService(client.Name); err == nil {
-			services = append(services, service)
+	return append(findings, bypasses.find(n.ros, topics)...)
+}
+
+func checkClients(g graph, clients []*ros.Client, bypasses *bypassWatch) (findings []Finding) {
+	var services []string
+	for _, client := range clients {
+		services = append(services, client.Name)
+		if action, isGoal := strings.CutSuffix(client.Name, sendGoal); isGoal && !client.Available() {
+			findings = append(findings, Finding{action, "nothing serves the action " + action, "start the controller, or mend its name in the profile"})
 		}
 	}
-	return slices.Concat(findings, bypasses.find(n.ros, topics), bypasses.otherActionClients(n.ros, services))
+	return append(findings, bypasses.otherActionClients(g, services)...)
+}
+
+func (n *Node) absentPlanners() []Finding {
+	notes := []Finding{}
+	for _, in := range n.inputs {
+		if topic := in.subscription.Topic; in.Proposes && len(n.ros.Publishers(topic)) == 0 {
+			notes = append(notes, Finding{topic, "nothing publishes " + topic + " yet", "point a planner at it"})
+		}
+	}
+	return notes
 }

@@ -3,6 +3,8 @@
 package node
 
 import (
+	"strings"
+
 	"motionshield/internal/machine"
 	"motionshield/internal/ros"
 	"motionshield/pkg/msgs"
@@ -10,6 +12,9 @@ import (
 
 // queueDepth is how many messages wait where every one matters, as for /tf.
 const queueDepth = 100
+
+// sendGoal ends the name of the service that starts an action.
+const sendGoal = "/_action/send_goal"
 
 type input struct {
 	machine.Input
@@ -22,11 +27,10 @@ type actuator struct {
 }
 
 func (n *Node) connectInputs(inputs []machine.Input) (err error) {
-	if n.deciding, err = n.ros.NewLoop(); err != nil {
-		return err
-	}
-	if n.sensing, err = n.ros.NewLoop(); err != nil {
-		return err
+	for _, loop := range []**ros.Loop{&n.deciding, &n.sensing, &n.general} {
+		if *loop, err = n.ros.NewLoop(); err != nil {
+			return err
+		}
 	}
 	if n.clock, err = n.sensing.NewClock(); err != nil {
 		return err
@@ -40,16 +44,18 @@ func (n *Node) connectInputs(inputs []machine.Input) (err error) {
 }
 
 func (n *Node) connectInput(in machine.Input) (err error) {
-	loop := n.sensing
+	loop := n.general
 	receive := func(cdr []byte) { n.Do(func(now machine.Now) { in.Receive(now, cdr) }) }
-	if in.Proposes {
-		loop = n.deciding
-	}
-	if in.Reduce != nil {
+	switch {
+	case in.Reduce != nil:
 		receive = func(cdr []byte) { n.Do(reduce(in, cdr)) }
 		if loop, err = n.ros.NewLoop(); err != nil {
 			return err
 		}
+	case in.Proposes:
+		loop = n.deciding
+	case in.Delivery == machine.Newest:
+		loop = n.sensing
 	}
 	hearing, depth := ros.Thorough, queueDepth
 	switch in.Delivery {
@@ -74,7 +80,7 @@ func reduce(in machine.Input, cdr []byte) (event func(machine.Now)) {
 }
 
 func (n *Node) connectOutputs(outputs []machine.Output) error {
-	n.sink.publishers = map[string]*ros.Publisher{}
+	n.sink.publishers, n.sink.leavesWill = map[string]*ros.Publisher{}, map[string]bool{}
 	for _, out := range outputs {
 		depth := 1
 		if out.Delivery == machine.Queued {
@@ -84,7 +90,7 @@ func (n *Node) connectOutputs(outputs []machine.Output) error {
 		if err != nil {
 			return err
 		}
-		n.sink.publishers[out.Topic] = publisher
+		n.sink.publishers[out.Topic], n.sink.leavesWill[out.Topic] = publisher, out.LastWill != nil
 		if out.Actuator {
 			n.actuators = append(n.actuators, &actuator{out, publisher})
 		}
@@ -95,7 +101,7 @@ func (n *Node) connectOutputs(outputs []machine.Output) error {
 func (n *Node) connectServices(ports machine.Ports) (err error) {
 	n.sink.replies, n.sink.clients = make(chan reply, maxQueuedReplies), map[string]*ros.Client{}
 	for _, service := range ports.Services {
-		err := n.sensing.Serve(service.Name, service.Type, func(request []byte, send ros.Reply) {
+		err := n.general.Serve(service.Name, service.Type, func(request []byte, send ros.Reply) {
 			n.Do(func(now machine.Now) {
 				service.Serve(now, request, func(response msgs.Message) { n.sink.reply(send, response) })
 			})
@@ -105,7 +111,8 @@ func (n *Node) connectServices(ports machine.Ports) (err error) {
 		}
 	}
 	for _, client := range ports.Clients {
-		if n.sink.clients[client.Name], err = n.sensing.NewClient(client.Name, client.Type); err != nil {
+		n.sink.leavesWill[client.Name] = strings.HasSuffix(client.Name, sendGoal)
+		if n.sink.clients[client.Name], err = n.general.NewClient(client.Name, client.Type); err != nil {
 			return err
 		}
 	}

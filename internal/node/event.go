@@ -25,6 +25,9 @@ func (n *Node) Do(event func(now machine.Now)) {
 	n.sink.wall = wall
 	defer n.survive(now)
 	event(now)
+	if n.sink.willChanged {
+		n.beat(now)
+	}
 }
 
 // survive turns a panic into a stop that lasts until the node is restarted, since the core's state is then unknown.
@@ -44,7 +47,7 @@ func (n *Node) survive(now machine.Now) {
 	n.panicked = true
 	because := fmt.Sprintf("internal error (%v): please report it, and restart the shield", cause)
 	n.ros.Say(ros.Error, because)
-	go os.Stderr.Write(debug.Stack()) //nolint:errcheck // there is nowhere else to put it
+	go os.Stderr.Write(debug.Stack())
 	// A panic here ends the process, and leaves the robot to the dead man.
 	n.hold(now, "internal_error", because)
 }

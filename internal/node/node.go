@@ -30,10 +30,12 @@ type Node struct {
 	started time.Time
 
 	// Fixed once connected.
-	deciding, sensing *ros.Loop
-	inputs            []input
-	actuators         []*actuator
-	sink              sink
+	deciding  *ros.Loop // proposals and ticks
+	sensing   *ros.Loop // sensors and the clock; a wait costs more with each topic in it
+	general   *ros.Loop // transforms, switches, services and the dead man
+	inputs    []input
+	actuators []*actuator
+	sink      sink
 
 	mutex    sync.Mutex // held for each event
 	core     *core.Core

@@ -12,8 +12,12 @@ import (
 	"motionshield/pkg/msgs"
 )
 
-// tickLead lets a tick run this early, straight after a command, so that it is not in the way of the next.
-const tickLead = machine.TickPeriod / 4
+// A tick that is due within tickLead of a command is moved to tickGap after it: the command has then reached the base,
+// and the next is furthest off.
+const (
+	tickLead = machine.TickPeriod / 4
+	tickGap  = time.Millisecond
+)
 
 // pulse is the tick, and the heartbeat that follows each.
 type pulse struct {
@@ -37,7 +41,7 @@ func (n *Node) connectDeadMan() (err error) {
 		return err
 	}
 	n.deciding.BeforeWait(n.tickIfDue)
-	_, err = n.sensing.Subscribe(deadman.ConfirmationTopic, p.plain.TypeName(), ros.Lossy, deadman.Depth, func(cdr []byte) {
+	_, err = n.general.Subscribe(deadman.ConfirmationTopic, p.plain.TypeName(), ros.Lossy, deadman.Depth, func(cdr []byte) {
 		if confirmation, err := deadman.Decode[deadman.Confirmation](cdr); err == nil {
 			n.Do(func(now machine.Now) {
 				p.link.Hear(now.Mono, confirmation)
@@ -50,9 +54,12 @@ func (n *Node) connectDeadMan() (err error) {
 
 func (n *Node) tickIfDue() time.Duration {
 	p := &n.pulse
-	if elapsed := time.Since(n.started); elapsed >= p.due-tickLead {
+	switch elapsed := time.Since(n.started); {
+	case elapsed >= p.due:
 		p.due = max(p.due, elapsed-tickLead) + machine.TickPeriod
 		n.Do(n.tick)
+	case elapsed >= p.due-tickLead:
+		p.due = min(p.due, elapsed+tickGap)
 	}
 	return p.due - time.Since(n.started)
 }
@@ -78,6 +85,7 @@ func (n *Node) needsDeadMan() bool {
 
 func (n *Node) beat(now machine.Now) {
 	p := &n.pulse
+	n.sink.willChanged = false
 	var wills map[string][]byte
 	for _, a := range n.actuators {
 		if a.LastWill == nil {

@@ -25,6 +25,10 @@ type sink struct {
 	decisions  *decisionFeed
 	latch      *latch
 	record     *audit.Writer
+
+	// An arm runs a whole trajectory unattended, so its stop must reach the dead man without waiting for a tick.
+	leavesWill  map[string]bool // by topic or service
+	willChanged bool
 }
 
 type reply struct {
@@ -35,11 +39,13 @@ type reply struct {
 func (s *sink) Publish(topic string, message msgs.Message) {
 	if publisher := s.publishers[topic]; publisher != nil {
 		s.complain(topic, publisher.Publish(message))
+		s.willChanged = s.willChanged || s.leavesWill[topic]
 	}
 }
 
 func (s *sink) Call(service string, request msgs.Message, reply func(now machine.Now, cdr []byte)) {
 	if client := s.clients[service]; client != nil {
+		s.willChanged = s.willChanged || s.leavesWill[service]
 		s.complain(service, client.Call(msgs.Append(nil, request), func(response []byte) {
 			if reply != nil {
 				s.node.Do(func(now machine.Now) { s.node.core.Do(now, func() { reply(now, response) }) })

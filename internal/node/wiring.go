@@ -70,6 +70,9 @@ func (n *Node) surveyInputs() (faults []Finding, hints []string) {
 		publishers := n.ros.Publishers(s.Topic)
 		mismatches := wrongTypes(s.Topic, s.Type, publishers)
 		faults = append(faults, mismatches...)
+		if in.Delivery == machine.Latched && s.Received() == 0 {
+			faults = append(faults, unlatched(s.Topic, publishers)...)
+		}
 		hint := joinFindings(mismatches)
 		if hint == "" && in.Required {
 			hint = silence(n.ros, s.Topic, s.Type, publishers).String()
@@ -110,6 +113,15 @@ func wrongTypes(topic, typeName string, publishers []ros.Endpoint) []Finding {
 		}
 	}
 	return nil
+}
+
+// unlatched names publishers that do not keep their message for a subscriber that comes later.
+func unlatched(topic string, publishers []ros.Endpoint) []Finding {
+	if len(publishers) == 0 || slices.ContainsFunc(publishers, func(p ros.Endpoint) bool { return p.QoS.Latched && p.QoS.Reliable }) {
+		return nil
+	}
+	return []Finding{{topic, fmt.Sprintf("the QoS of %s on %s keeps no message for a late subscriber", nodeNames(publishers), topic),
+		"make it reliable and transient local"}}
 }
 
 // unheard names a subscriber that the shield's commands cannot reach.

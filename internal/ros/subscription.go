@@ -18,13 +18,12 @@ import "C"
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 )
 
-// Hearing says how a subscription connects. Each kind hears reliable and best-effort publishers.
+// Hearing says how a subscription connects. All but Plain hear reliable and best-effort publishers.
 type Hearing uint8
 
 const (
@@ -34,6 +33,8 @@ const (
 	Lossy
 	// Thorough is reliable with each publisher that is, from its first message, and fetches what a latched one holds.
 	Thorough
+	// Plain is ROS's default, as a base's driver has it: reliable only.
+	Plain
 )
 
 // Subscription delivers one topic. DDS has no reader that suits every publisher, so it may have several.
@@ -50,8 +51,8 @@ type Subscription struct {
 
 	// Used only by the loop.
 	readers []*reader
-	recent  [16]int64 // when the last messages were sent, to drop those that a second reader repeats
-	proven  bool      // the newer of two adaptive readers has delivered
+	recent  history
+	proven  bool // the newer of two adaptive readers has delivered
 
 	// An adaptive subscription's change of reader; see adapt.go.
 	wanted   QoS
@@ -77,7 +78,7 @@ func (l *Loop) Subscribe(topic, typeName string, hearing Hearing, depth int, rec
 	if s.Topic, err = l.node.Resolve(topic); err != nil {
 		return nil, err
 	}
-	kinds := []QoS{{}}
+	kinds := []QoS{{Reliable: hearing == Plain}}
 	if hearing == Thorough {
 		kinds = append(kinds, QoS{Reliable: true}, QoS{Reliable: true, Latched: true})
 	}
@@ -113,9 +114,8 @@ func (r *reader) deliver() {
 		return
 	}
 	s.noteDelivery(r)
-	if sent != 0 && slices.Contains(s.recent[:], sent) {
-		return
+	if s.recent.add(sent) {
+		s.received.Add(1)
+		s.receive(s.buffer.bytes())
 	}
-	s.recent[s.received.Add(1)%uint64(len(s.recent))] = sent
-	s.receive(s.buffer.bytes())
 }

@@ -42,7 +42,7 @@ func newProbe(node *ros.Node, o options) (*probe, error) {
 	p := &probe{options: o, outputs: make(chan output, 1<<16), folder: must(os.MkdirTemp("", "bench"))}
 	var twist msgs.Twist
 	p.commands = must(node.Advertise("cmd_vel_in", twist.TypeName(), ros.QoS{Reliable: true}, 1))
-	must(must(node.NewLoop()).Subscribe("cmd_vel", twist.TypeName(), ros.Adaptive, 10, func(cdr []byte) {
+	must(must(node.NewLoop()).Subscribe("cmd_vel", twist.TypeName(), ros.Plain, 10, func(cdr []byte) {
 		at := time.Now()
 		if msgs.Unmarshal(cdr, &twist) == nil {
 			p.outputs <- output{twist.Linear.X, at}

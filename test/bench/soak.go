@@ -36,7 +36,8 @@ func (p *probe) soakSignals() error {
 
 // timeSignal starts both processes afresh, and signals the shield on its first admitted command or at full speed.
 func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Duration, error) {
-	defer p.startNode("shield_deadman", stockProfile).end(syscall.SIGINT)
+	deadMan := p.startNode("shield_deadman", stockProfile)
+	defer deadMan.end(syscall.SIGINT)
 	shield := p.startNode("shield_node", stockProfile)
 	defer shield.end(syscall.SIGKILL)
 	if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed == fullSpeed || atFirstCommand && speed > 0 }); err != nil {
@@ -49,7 +50,7 @@ func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Dur
 	must(0, shield.Process.Signal(signal))
 	// The stop that counts is the one that lasts.
 	var stopped time.Time
-	for time.Since(signalled) < 3*stopLimit {
+	for time.Since(signalled) < 2*stopLimit || stopped.IsZero() && time.Since(signalled) < patience {
 		var speed float64
 		at, heard := p.await(stopLimit/10, func(got float64) bool { speed = got; return true })
 		if heard && speed != 0 {
@@ -59,7 +60,11 @@ func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Dur
 		}
 	}
 	if stopped.IsZero() {
-		return time.Since(signalled), nil
+		stopped = time.Now()
+	}
+	if stopped.Sub(signalled) > stopLimit {
+		fmt.Printf("late: signal at %.3f, zero after %v; the dead man said:\n%s", float64(signalled.UnixMilli())/1e3,
+			stopped.Sub(signalled), must(os.ReadFile(deadMan.log)))
 	}
 	return stopped.Sub(signalled), nil
 }

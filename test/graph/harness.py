@@ -15,6 +15,7 @@ from pathlib import Path
 
 import rclpy
 import yaml
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
@@ -157,7 +158,8 @@ class Graph(contextlib.ExitStack):
 
     def spin(self):
         while not self.ended.is_set():
-            self.executor.spin_once(timeout_sec=0.05)
+            with contextlib.suppress(InvalidHandle):  # the test has just destroyed a publisher
+                self.executor.spin_once(timeout_sec=0.05)
 
     def new_node(self, name, namespace=""):
         """A further node, for publishing under another name."""

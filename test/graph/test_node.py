@@ -12,6 +12,7 @@ from harness import BIN, LATCHED, ROOT, until
 from rcl_interfaces.msg import Parameter
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
 
 
 def test_passes_a_safe_command_stops_for_a_wall_and_records_both(graph, robot):
@@ -116,11 +117,13 @@ def test_check_passes_a_sound_graph_and_leaves_the_robot_moving(robot):
 
 
 def test_check_names_each_fault(graph):
-    Burger(graph, command_type=TwistStamped)
+    graph.node.destroy_publisher(Burger(graph, command_type=TwistStamped).mount)
+    graph.publisher(TFMessage, "/tf_static")
     graph.new_node("teleop").create_publisher(Twist, "/cmd_vel", 1)
     check = graph.start_node("shield_node", graph.profile(**PATIENT), "-r", "scan:=lidar", flags=["--check", "--json"])
     assert check.wait() == 1
     findings = {finding["topic"]: finding for finding in json.loads(check.output())["findings"]}
     assert findings["/cmd_vel_in"]["problem"] == "/cmd_vel_in carries TwistStamped, the profile says Twist"
     assert "published on /scan" in findings["/lidar"]["remedy"]
+    assert "transient local" in findings["/tf_static"]["remedy"]
     assert "/teleop also publishes" in findings["/cmd_vel"]["problem"]
