@@ -23,6 +23,7 @@ type judge struct {
 	slots    slots
 	decision gate.Decision
 	creep    creep
+	walkers  walkers
 
 	// Of the command in hand.
 	command  geom.Velocity
@@ -46,7 +47,11 @@ type slots struct {
 
 func newJudge(p *profile.Profile, ramp *fallback.Ramp) *judge {
 	b := p.Base
-	return &judge{profile: p, ramp: ramp, sweeper: sweep.New(&b.Outline, b.Braking, b.TurnBraking, b.EscapeSpeed)}
+	sweeper := sweep.New(&b.Outline, b.Braking, b.TurnBraking, b.EscapeSpeed)
+	if sweeper.Actuation = sweep.ByWheel; b.Drive == profile.Holonomic {
+		sweeper.Actuation = sweep.ByAxis
+	}
+	return &judge{profile: p, ramp: ramp, sweeper: sweeper}
 }
 
 func (j *judge) useGate(g *gate.Gate) {

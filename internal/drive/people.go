@@ -13,6 +13,7 @@ import (
 const emptyRoom = 100
 
 func (j *judge) mindPeople(w *perception.WorldState, e *gate.Evidence) {
+	j.walkers.update(w)
 	scale, point, distance := j.separation(w, &j.motion)
 	e.Set(j.slots.humanDistance, distance, w.Tracker.Topic, w.Age(w.Tracker.Stamp))
 	if j.lower(e, "separation_distance", "a person could reach the base before it stops", scale) {
@@ -58,7 +59,7 @@ func (j *judge) separation(w *perception.WorldState, m *sweep.Motion) (scale flo
 		spare = max(0, spare)
 		linear := p.Speed*stopTime + speed*reaction
 		allowed := 2 * spare / (linear + math.Sqrt(linear*linear+2*speed*stopTime*spare))
-		if retreat := p.RetreatSpeed / speed; allowed < min(retreat, scale) && j.recedes(m.Command, at) {
+		if retreat := p.RetreatSpeed / speed; allowed < min(retreat, scale) && j.retreats(m.Command.Scale(min(retreat, 1)), at, j.walkers.walks(person)) {
 			allowed = retreat
 		}
 		if allowed < scale {

@@ -3,7 +3,6 @@ package drive
 import (
 	"time"
 
-	"motionshield/internal/geom"
 	"motionshield/internal/sweep"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/perception"
@@ -73,16 +72,4 @@ func (j *judge) explainSweep(e *gate.Evidence, scale float64) {
 	}
 	j.lower(e, rule, because, scale)
 	e.Counterexample(example)
-}
-
-// recedes reports whether a command takes every part of the body away from a point of the base frame.
-func (j *judge) recedes(command geom.Velocity, p geom.Vec2) bool {
-	const leastSlope = 0.3 // of the speed: driving past is not moving away, and the point is not known exactly
-	for _, corner := range j.sweeper.Body.Corners {
-		if command.At(corner).Dot(p.Sub(corner)) >= 0 {
-			return false
-		}
-	}
-	swing := command.TurnRate() * (j.sweeper.Body.Reach - j.sweeper.Body.Radius)
-	return -command.Linear.Dot(p) > (swing+leastSlope*command.Speed())*p.Len()
 }

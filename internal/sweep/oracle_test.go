@@ -19,6 +19,7 @@ type oracle struct {
 	measured, command    twist
 	lead, hold           float64
 	points               []complex128
+	wheels, axes         bool // what changes speed on its own
 }
 
 func (o *oracle) distance(p complex128) float64 {
@@ -77,9 +78,46 @@ func (o *oracle) clearance(scale, agility, hold float64) float64 {
 	return least
 }
 
-// worst is the least clearance of a prompt start, a slow start and an immediate stop.
+// unevenClearance is the least distance when each wheel, or each axis, chases its own set point at its braking rate.
+func (o *oracle) unevenClearance(scale float64) float64 {
+	at, yaw, now, least := complex128(0), 0.0, o.measured, math.Inf(1)
+	chase := func(value, goal complex128, most float64) complex128 {
+		if gap := cmplx.Abs(goal - value); gap > most {
+			return value + (goal-value)*complex(most/gap, 0)
+		}
+		return goal
+	}
+	drive := func(goal twist, seconds float64) {
+		const steps = 100
+		dt, half := seconds/steps, complex(o.braking/o.turnBraking, 0)
+		for range steps {
+			w, goalW := complex(now.w, 0), complex(goal.w, 0)
+			next := twist{chase(now.v, goal.v, o.braking*dt), real(chase(w, goalW, o.turnBraking*dt))}
+			if o.wheels {
+				left, right := chase(now.v-w*half, goal.v-goalW*half, o.braking*dt), chase(now.v+w*half, goal.v+goalW*half, o.braking*dt)
+				next = twist{(left + right) / 2, real((right - left) / half / 2)}
+			}
+			turn := (now.w + next.w) / 2 * dt
+			at, yaw, now = at+(now.v+next.v)*cmplx.Rect(dt/2, yaw+turn/2), yaw+turn, next
+			back := cmplx.Rect(1, -yaw)
+			for _, p := range o.points {
+				least = math.Min(least, o.distance((p-at)*back))
+			}
+		}
+	}
+	drive(now, o.lead)
+	drive(twist{o.command.v * complex(scale, 0), o.command.w * scale}, o.hold)
+	drive(twist{}, cmplx.Abs(now.v)/o.braking+math.Abs(now.w)/o.turnBraking)
+	return least
+}
+
+// worst is the least clearance of a prompt start, a slow start, an immediate stop and an uneven base.
 func (o *oracle) worst(scale float64) float64 {
-	return min(o.clearance(scale, math.Inf(1), o.hold), o.clearance(scale, 1, o.hold), o.clearance(0, 1, 0))
+	least := min(o.clearance(scale, math.Inf(1), o.hold), o.clearance(scale, 1, o.hold), o.clearance(0, 1, 0))
+	if (o.wheels || o.axes) && scale > 0 {
+		least = min(least, o.unevenClearance(scale))
+	}
+	return least
 }
 
 // cap is the scale up to which every scale keeps the margin.

@@ -17,7 +17,8 @@ const (
 // Motion is a command, and what the base does before and after it. All is in the body frame of the latest pose.
 //
 // The base keeps its measured velocity for Lead. Then it obeys the command for Hold, and then it brakes. It may
-// take up the command at once, or as slowly as it brakes; or the stop may come first. All three are swept.
+// take up the command at once, or as slowly as it brakes; or the stop may come first. All three are swept,
+// and so is a base that does not keep to its arc meanwhile: see Actuation.
 type Motion struct {
 	Measured, Command geom.Velocity
 	Lead, Hold        float64 // s
@@ -51,6 +52,10 @@ func (s *Sweeper) begin(m *Motion) {
 	p := &s.path
 	p.arcs, p.ends, p.bulge, p.wander = p.arcs[:0], p.ends[:0], 0, 0
 	pace, seconds := s.Fastest(m.Measured), m.Lead+s.StopTime(m.Measured)/2
+	if s.unevenError > 0 { // the even search, which comes first, has dealt with these and set the lead
+		p.braking, p.fixed = 0, [2]float64{}
+		return
+	}
 	s.follow(waypoint{pose: geom.Origin2()}, m.Measured, seconds)
 	p.lead, p.brakingTravel = waypoint{m.Measured.After(m.Lead), pace * m.Lead}, pace*seconds
 	p.braking, p.fixed = len(p.arcs), [2]float64{p.bulge, p.wander}
@@ -61,6 +66,11 @@ func (s *Sweeper) lay(m *Motion, scale float64) {
 	p := &s.path
 	p.arcs, p.ends = p.arcs[:p.braking], p.ends[:p.braking]
 	p.bulge, p.wander, p.slack = p.fixed[0], p.fixed[1], 0
+	if s.unevenError > 0 {
+		p.prompt = p.braking
+		s.layUneven(m, m.Command.Scale(scale))
+		return
+	}
 	if scale > 0 {
 		braked := max(0, scale*scale-m.SlowTo*m.SlowTo) * s.StopTime(m.Command) / 2
 		s.follow(p.lead, m.Command, scale*m.Hold+braked)
@@ -82,17 +92,22 @@ func (s *Sweeper) ramp(m *Motion, target geom.Velocity) {
 	if duration > m.Hold {
 		change, duration = change.Scale(m.Hold/duration), m.Hold
 	}
-	pieces := 1.0
-	for s.path.slack = s.stray(m.Measured, change, duration, 1); s.path.slack > modelError && pieces < mostRampPieces; {
-		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(s.path.slack/modelError)+0.01))
-		s.path.slack = s.stray(m.Measured, change, duration, pieces)
-	}
-	at := s.path.lead
-	for piece := 0.5; piece < pieces; piece++ {
-		at = s.follow(at, m.Measured.Add(change.Scale(piece/pieces)), duration/pieces)
-	}
 	reached := m.Measured.Add(change)
-	s.follow(at, reached, m.Hold-duration+s.StopTime(reached)/2)
+	s.follow(s.glide(s.path.lead, m.Measured, change, duration, modelError), reached, m.Hold-duration+s.StopTime(reached)/2)
+}
+
+// glide adds arcs for an even change of velocity, cut until they stray no more than tolerated, and returns where they end.
+func (s *Sweeper) glide(at waypoint, from, change geom.Velocity, duration, tolerated float64) waypoint {
+	pieces, slack := 1.0, s.stray(from, change, duration, 1)
+	for slack > tolerated && pieces < mostRampPieces {
+		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(slack/tolerated)+0.01))
+		slack = s.stray(from, change, duration, pieces)
+	}
+	s.path.slack += slack
+	for piece := 0.5; piece < pieces; piece++ {
+		at = s.follow(at, from.Add(change.Scale(piece/pieces)), duration/pieces)
+	}
+	return at
 }
 
 // stray bounds how far an even change of velocity departs from arcs at the mean velocity of each of its pieces.

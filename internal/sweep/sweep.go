@@ -25,6 +25,7 @@ type Limit struct {
 // Sweeper sweeps one body. It keeps scratch space, so it allocates nothing and serves one caller at a time.
 type Sweeper struct {
 	Body        *geom.Outline
+	Actuation   Actuation
 	braking     float64 // m/s²
 	turnBraking float64 // rad/s²
 	escapeSpeed float64 // m/s
@@ -35,6 +36,7 @@ type Sweeper struct {
 	escaping       bool
 	kept           []float64 // per field, the clearance to keep in this search
 	suspect        suspect   // what limited the last search
+	unevenError    float64   // m; not zero while the path is that of Actuation
 }
 
 // New makes a sweeper for a base.
@@ -59,7 +61,7 @@ func (s *Sweeper) Clear(m *Motion, most float64, fields []Field) Limit {
 	for i := range fields {
 		s.kept = append(s.kept, fields[i].Margin)
 	}
-	return s.search(m, most, fields)
+	return s.clearUneven(m, s.search(m, most, fields), fields)
 }
 
 // Admit is Clear, but a slow base that is too close may also escape: move slowly without losing clearance.

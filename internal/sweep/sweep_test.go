@@ -39,7 +39,13 @@ func (o *oracle) product(t *testing.T) (*sweep.Sweeper, *sweep.Motion, []sweep.F
 		points.All = append(points.All, vec(p*cmplx.Rect(1, 2)+complex(7, -3)))
 	}
 	points.Index()
-	return sweep.New(&body, o.braking, o.turnBraking, escapeSpeed),
+	s := sweep.New(&body, o.braking, o.turnBraking, escapeSpeed)
+	if o.wheels {
+		s.Actuation = sweep.ByWheel
+	} else if o.axes {
+		s.Actuation = sweep.ByAxis
+	}
+	return s,
 		&sweep.Motion{Measured: velocity(o.measured), Command: velocity(o.command), Lead: o.lead, Hold: o.hold},
 		[]sweep.Field{{Points: &points, Pose: geom.NewPose2(7, -3, 2), Margin: margin}}
 }
@@ -93,6 +99,8 @@ func TestAgainstBruteForce(t *testing.T) {
 	passed, capped, stopped, lowest := 0, 0, 0, 1.0
 	for i := range 3000 {
 		o := randomCase(r)
+		o.axes = imag(o.command.v) != 0
+		o.wheels = !o.axes
 		s, motion, fields := o.product(t)
 		scale := s.Clear(motion, 1, fields).Scale
 		switch scale {
@@ -179,7 +187,7 @@ func TestTooClose(t *testing.T) {
 		"spins many laps in a free space": {bodies()[1], []complex128{0.3}, twist{w: 30}, twist{w: 30}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points}
+			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points, true, false}
 			s, motion, fields := o.product(t)
 			assert.Equal(t, c.moves, s.Admit(motion, 1, fields).Scale > 0)
 		})
