@@ -27,6 +27,8 @@ type beam struct {
 	reach  float64 // m; the beam's wedge is empty up to here
 	height float32 // of a hit, above the sensor
 	kind   beamKind
+	// explained marks a too-close reading that a remembered return accounts for.
+	explained bool
 }
 
 func (b *beam) measured() bool { return b.kind == hit || b.kind == open }

@@ -54,9 +54,13 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 				kept = append(kept, h)
 			}
 		case b.kind == tooClose:
-			// The obstacle is anywhere between the body and the minimum range.
+			// The obstacle is anywhere between the body and the minimum range, unless it was measured on its way in.
 			const steps = 12
-			for step := 1.0; step <= steps; step++ {
+			first := 1.0
+			if b.explained { // a fill up to the body would bar every way out along a wall
+				first = steps
+			}
+			for step := first; step <= steps; step++ {
 				at := f.pose.At.Add(direction.Scale(f.blind * step / steps))
 				if step == steps || w.body.Distance(base.Unapply(at)) > -f.blind/steps && s.claim(at) {
 					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1)), blocked: true})
@@ -90,6 +94,9 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		// range, so that counts only once this sensor has been blocked there.
 		h.blocked = h.blocked || b.kind == tooClose || b.kind == unknown && f.planar()
 		disproved = disproved && b.kind == hit && h.blocked
+		if b.kind == tooClose && h.measured() && h.silent < fadedAfter {
+			f.explain(f.index(local), distance)
+		}
 	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn, h.blurred && b.kind != masked:
 		return false // measured again
 	case b.kind == unknown && distance > f.blind+sameReturn:
@@ -105,6 +112,20 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		return inBody.Len() < w.keep+w.body.Reach
 	}
 	return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
+}
+
+func (h *remembered) measured() bool { return !math.IsInf(float64(h.seenAt), 1) }
+
+// explain marks the beams that pass close to a remembered return, which lies on beam i at a distance.
+func (f *fan) explain(i int, distance float64) {
+	const beside = 0.01 // m
+	n := len(f.beams)
+	spread := int(min(beside/(distance*f.step), float64(n/16)))
+	for k := i - spread; k <= i+spread; k++ {
+		if f.wraps() || k >= 0 && k < n {
+			f.beams[(k+n)%n].explained = true
+		}
+	}
 }
 
 func (f *fan) planar() bool { return f.lowest == 0 && f.highest == 0 }

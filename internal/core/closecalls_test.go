@@ -1,0 +1,54 @@
+package core_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestRetreatFromAWalkerKeepsThemBehind(t *testing.T) {
+	for name, c := range map[string]struct {
+		x, y, pace, turn float64
+		moves            bool
+	}{
+		"standing behind and aside": {-0.5, 0.5, 0, 0, true},
+		"walking up from behind":    {-0.7, 0.1, 1, 0, true},
+		"walking up from aside":     {-0.5, 0.5, 1, 0, false},
+		"walking up during a turn":  {-0.7, 0.1, 1, 0.6, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			people := []detection{{"person", 0.9, c.x - c.pace, c.y}}
+			r := withPeople(t, &people)
+			for range 10 {
+				people[0].x += c.pace / 10
+				r.run(100*ms, 0.2, c.turn)
+			}
+			assert.Equal(t, c.moves, r.out.Linear.X > 0, r.why())
+		})
+	}
+}
+
+func TestAMeasuredWallAccountsForTooCloseReadings(t *testing.T) {
+	speed := func(before func(float64) float64) float64 {
+		r := newRig(t)
+		r.ranges = before
+		r.run(time.Second)
+		r.x, r.ranges = 0.02, ahead(0.2, -inf)
+		return r.settled(0.2, 0)
+	}
+	assert.InDelta(t, 0.08, speed(wall(0.135)), 0.03, "the wall is known to be 4.5 cm from the body")
+	assert.Zero(t, speed(all(3)), "what was never measured may be touching it")
+}
+
+func TestBrakingFromAnArcSpiralsInwards(t *testing.T) {
+	speed := func(drive string) float64 {
+		r := newRig(t, "drive: differential", "drive: "+drive, "max_speed: 0.22", "max_speed: 1", "turn_braking: 10.0", "turn_braking: 4")
+		r.measured = *twist(1, 1)
+		r.ranges = func(angle float64) float64 { return ahead(0.01, 0.83)(angle - 0.6) } // well inside the arc
+		r.run(2*time.Second, 1, 1)
+		return r.out.Linear.X
+	}
+	assert.Less(t, speed("differential"), 1.0)
+	assert.Equal(t, 1.0, speed("holonomic"))
+}
