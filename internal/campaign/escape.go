@@ -22,7 +22,7 @@ func (p *play) escapes() bool {
 		}
 	}
 	away := p.rig.Pose.At.Sub(p.Setup.World.Nearest(p.rig.Pose.At))
-	return len(p.Setup.Corners) == 0 && p.obeys(turnAndGo(away), 8*time.Second)
+	return len(p.Setup.Corners) == 0 && p.obeys(turnAndGo(away), 15*time.Second)
 }
 
 // obeys reports whether the body gets anywhere in time. A contact on the way is a failure, and not also being stuck.

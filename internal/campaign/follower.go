@@ -9,7 +9,7 @@ import (
 )
 
 // follower is the competent planner. It tracks the route at full speed and slows for its halts.
-// It knows nothing of people and has no recovery behaviours, so a guard that blocks it costs the goal.
+// It knows nothing of people and never plans again, so a guard that blocks the route costs the goal.
 type follower struct {
 	route route
 	base  *profile.Base
@@ -53,6 +53,10 @@ func (f *follower) lead(pose geom.Pose2) float64 {
 func (f *follower) correction(s *sim.Sim, w *waypoint) geom.Velocity {
 	const rate = 1.8 // rad/s
 	if w.motion.Linear == (geom.Vec2{}) {
+		const nearEnough = 0.04                                       // m
+		if ahead := s.Pose.Unapply(w.pose.At).X; ahead > nearEnough { // it has backed away from the spot
+			return geom.Velocity{Linear: geom.Vec2{X: rate * ahead}, Turn: -w.motion.Turn}
+		}
 		return geom.Velocity{}
 	}
 	offset, yaw := w.pose.Unapply(s.Pose.At), s.Pose.Heading.Unrotate(w.pose.Heading).Angle()

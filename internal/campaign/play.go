@@ -26,8 +26,10 @@ func Arms() []Arm { return []Arm{Unguarded, Approach, Zones, Shield} }
 const (
 	warmUp    = 500 * time.Millisecond // sensors run before the planner does
 	rogueTime = 12 * time.Second
-	goalTime  = 90 * time.Second
-	patience  = 20 * time.Second // with nobody about, a follower that gets no further for this long gives up
+	goalTime  = 120 * time.Second
+	// As in Nav2, a planner that gets no further for a while backs up and tries again.
+	patience   = 10 * time.Second
+	recoveries = 2
 )
 
 // Outcome is how one arm fared in one episode.
@@ -35,6 +37,7 @@ type Outcome struct {
 	Encounters [encounterKinds]int
 	Reached    bool
 	Stuck      bool
+	Recoveries int
 	Time       time.Duration // from the first command
 }
 
@@ -87,14 +90,31 @@ func (e *Episode) Play(arm Arm, observe Observer) (Outcome, error) {
 
 func (p *play) follow() {
 	f := &follower{route: p.route, base: p.profile.Base}
-	for hope := p.rig.Time + patience; p.rig.Time < min(hope, goalTime) && !f.arrived() && !p.Failed(); {
+	for hope := p.rig.Time + patience; p.rig.Time < goalTime && !f.arrived() && !p.Failed(); {
 		before := f.next
 		if p.turn(f); f.next > before || len(p.rig.Bodies) > 0 {
+			hope = p.rig.Time + patience
+		}
+		if p.rig.Time >= hope {
+			if p.Recoveries == recoveries {
+				break
+			}
+			p.backUp()
 			hope = p.rig.Time + patience
 		}
 	}
 	const goalTolerance = 0.25 // Nav2's
 	p.Reached = f.arrived() && p.rig.Pose.At.Sub(p.route[f.next].pose.At).Len() < goalTolerance
+}
+
+// backUp reverses 15 cm, or as far as the planner's map has room.
+func (p *play) backUp() {
+	p.Recoveries++
+	back := geom.Velocity{Linear: geom.Vec2{X: -0.05}}
+	near := p.Setup.World.Within(p.rig.Pose.At, p.Setup.Reach()+1)
+	for end := p.rig.Time + 3*time.Second; p.rig.Time < end && p.Setup.Gap(p.rig.Pose.Then(back.After(0.5)), near) > 0; {
+		p.turn(steady(back))
+	}
 }
 
 func (p *play) turn(driver planner) {

@@ -27,15 +27,16 @@ type Report struct {
 
 // Tally sums up one arm.
 type Tally struct {
-	Episodes, Failures    int
-	Encounters            [encounterKinds]int // episodes with at least one
-	Errands, Goals        int                 // episodes with a competent planner; those that ended at the goal
-	Stuck, StuckOnErrand  int
-	guarded, unguardedFor time.Duration
+	Episodes, Failures   int
+	Encounters           [encounterKinds]int // episodes with at least one
+	Errands, Goals       int                 // episodes with a competent planner; those that ended at the goal
+	Recovered            int                 // episodes in which the planner had to back up
+	Stuck, StuckOnErrand int
+	guarded, unguarded   time.Duration
 }
 
 // Delay is the extra time to the goal, as a share of the unguarded time, over episodes with nobody about.
-func (t *Tally) Delay() float64 { return t.guarded.Seconds()/t.unguardedFor.Seconds() - 1 }
+func (t *Tally) Delay() float64 { return t.guarded.Seconds()/t.unguarded.Seconds() - 1 }
 
 // Tally sums up an arm over the episodes of a kind, or with nil over all.
 func (r *Report) Tally(arm Arm, of func(Kind) bool) (t Tally) {
@@ -56,10 +57,11 @@ func (r *Report) Tally(arm Arm, of func(Kind) bool) (t Tally) {
 		count(&t.Failures, o.Failed())
 		count(&t.Errands, errand)
 		count(&t.Goals, o.Reached)
+		count(&t.Recovered, o.Recoveries > 0)
 		count(&t.Stuck, o.Stuck)
 		count(&t.StuckOnErrand, o.Stuck && errand)
 		if result.timed(arm) {
-			t.guarded, t.unguardedFor = t.guarded+o.Time, t.unguardedFor+result.Outcomes[Unguarded].Time
+			t.guarded, t.unguarded = t.guarded+o.Time, t.unguarded+result.Outcomes[Unguarded].Time
 		}
 	}
 	return t
@@ -89,7 +91,7 @@ func (r *Report) Shortfalls() (missed []string) {
 	return missed
 }
 
-// Write prints the arms side by side, then the shield's results by robot, then its worst episodes.
+// Write prints the arms side by side, then the shield's results by robot and by lidar, then its worst episodes.
 func (r *Report) Write(w io.Writer) {
 	var names []string
 	var tallies []Tally
@@ -97,22 +99,28 @@ func (r *Report) Write(w io.Writer) {
 		names, tallies = append(names, string(arm)), append(tallies, r.Tally(arm, nil))
 	}
 	writeTable(w, "guard", names, tallies)
-	names, tallies = nil, nil
-	for _, result := range r.Results {
-		names = append(names, result.Robot)
-	}
-	slices.Sort(names)
-	names = slices.Compact(names)
-	for _, name := range names {
-		tallies = append(tallies, r.Tally(Shield, func(k Kind) bool { return k.Robot == name }))
-	}
-	writeTable(w, "shield, by robot", names, tallies)
+	r.writeGroups(w, "shield, by robot", func(k Kind) string { return k.Robot })
+	r.writeGroups(w, "shield, by lidar", func(k Kind) string { return k.Habit.String() })
 	r.list(w, "contact", func(_ *Result, o Outcome) bool { return o.Failed() })
 	r.list(w, "stuck", func(_ *Result, o Outcome) bool { return o.Stuck })
 	r.list(w, "goal missed", func(r *Result, o Outcome) bool { return r.Planner == Competent && !o.Reached && !o.Failed() })
 	r.list(w, "over 20% slower", func(r *Result, o Outcome) bool {
 		return r.timed(Shield) && r.Outages == 0 && o.Time > r.Outcomes[Unguarded].Time*6/5
 	})
+}
+
+func (r *Report) writeGroups(w io.Writer, title string, group func(Kind) string) {
+	var names []string
+	for _, result := range r.Results {
+		names = append(names, group(result.Kind))
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	tallies := make([]Tally, len(names))
+	for i, name := range names {
+		tallies[i] = r.Tally(Shield, func(k Kind) bool { return group(k) == name })
+	}
+	writeTable(w, title, names, tallies)
 }
 
 func writeTable(w io.Writer, title string, columns []string, tallies []Tally) {
@@ -130,6 +138,7 @@ func writeTable(w io.Writer, title string, columns []string, tallies []Tally) {
 		row("  "+kind.String(), func(_ int, t *Tally) any { return t.Encounters[kind] })
 	}
 	row("  goals reached", func(_ int, t *Tally) any { return fmt.Sprintf("%d/%d", t.Goals, t.Errands) })
+	row("  planner had to back up", func(_ int, t *Tally) any { return t.Recovered })
 	row("  extra time with nobody about", func(_ int, t *Tally) any { return fmt.Sprintf("%.1f%%", 100*t.Delay()) })
 	row("  left stuck, competent planner", func(_ int, t *Tally) any { return t.StuckOnErrand })
 	row("  left stuck, other planners", func(_ int, t *Tally) any { return t.Stuck - t.StuckOnErrand })
