@@ -29,6 +29,7 @@ type judge struct {
 	command  geom.Velocity
 	input    *profile.Input
 	scale    float64 // what the engine admits of it
+	binding  binding // the limit that sets scale
 	heldBack bool    // by the world or the ramp, not by a fixed limit
 	judged   bool    // the sweep ran, so what follows is set
 	motion   sweep.Motion
@@ -36,6 +37,13 @@ type judge struct {
 	zones    []*perception.Zone // of fields[keepOutFields:]
 	limit    sweep.Limit
 	sent     geom.Velocity
+}
+
+// binding is an engine limit. Only the lowest is reported, so that a reason names one cause.
+type binding struct {
+	rule, because string
+	slot          policy.Slot
+	highest       float64
 }
 
 type slots struct {
@@ -68,6 +76,7 @@ func (j *judge) useGate(g *gate.Gate) {
 // admit is what may be sent for a command that is not zero.
 func (j *judge) admit(w *perception.WorldState, command geom.Velocity, input *profile.Input) geom.Velocity {
 	j.command, j.input, j.scale, j.heldBack, j.judged, j.sent = command, input, 1, false, false, geom.Velocity{}
+	j.binding.rule = ""
 	j.gate.Decide(j, w, &j.decision)
 	if !j.decision.Verdict.Admits() {
 		j.heldBack = true
@@ -122,10 +131,10 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 	j.describe(w, e, source.Topic, age)
 
 	base := j.profile.Base
-	j.bound(e, "max_speed", "the base is rated no faster", j.slots.speed, speed, base.MaxSpeed)
-	j.bound(e, "max_turn_rate", "the base is rated no faster", j.slots.turnRate, turnRate, base.MaxTurnRate)
-	j.bound(e, "input_limit", "this input may go no faster", j.slots.speed, speed, j.input.MaxSpeed)
-	j.bound(e, "input_limit", "this input may go no faster", j.slots.turnRate, turnRate, j.input.MaxTurnRate)
+	j.bound("max_speed", "the base is rated no faster", j.slots.speed, speed, base.MaxSpeed)
+	j.bound("max_turn_rate", "the base is rated no faster", j.slots.turnRate, turnRate, base.MaxTurnRate)
+	j.bound("input_limit", "this input may go no faster", j.slots.speed, speed, j.input.MaxSpeed)
+	j.bound("input_limit", "this input may go no faster", j.slots.turnRate, turnRate, j.input.MaxTurnRate)
 
 	j.motion = j.plan(w, j.command, age)
 	if !j.mindSurroundings(w, e) {
@@ -139,6 +148,9 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 		j.explainSweep(e, stoppable)
 	} else {
 		j.lower(e, "ramp_up", "speed builds up gradually", ramped)
+	}
+	if b := &j.binding; b.rule != "" && j.scale > 0 {
+		e.Limit(b.rule, b.because, b.slot, b.highest)
 	}
 }
 
@@ -171,10 +183,9 @@ func (j *judge) unattended() time.Duration {
 }
 
 // bound applies a fixed limit; zero is none.
-func (j *judge) bound(e *gate.Evidence, rule, because string, slot policy.Slot, value, highest float64) {
-	if highest > 0 && value > highest {
-		j.scale = min(j.scale, highest/value)
-		e.Limit(rule, because, slot, highest)
+func (j *judge) bound(rule, because string, slot policy.Slot, value, highest float64) {
+	if highest > 0 && value > highest && highest/value <= j.scale {
+		j.scale, j.binding = highest/value, binding{rule, because, slot, highest}
 	}
 }
 
@@ -189,9 +200,9 @@ func (j *judge) lower(e *gate.Evidence, rule, because string, scale float64) boo
 		j.scale = 0
 		e.Refuse(rule, because)
 	case speed > 0:
-		e.Limit(rule, because, j.slots.speed, scale*speed)
+		j.binding = binding{rule, because, j.slots.speed, scale * speed}
 	default:
-		e.Limit(rule, because, j.slots.turnRate, scale*j.command.TurnRate())
+		j.binding = binding{rule, because, j.slots.turnRate, scale * j.command.TurnRate()}
 	}
 	return true
 }
