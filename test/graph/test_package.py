@@ -36,7 +36,7 @@ def gates_a_command(graph, setup):
     for program in ("shield_node", "shield_deadman"):
         graph.start("bash", "-c", run_installed, setup, program)
     robot.drive(0.2)
-    robot.ranges = [0.05] * 360
+    robot.ranges = [0.05] * 20 + [3.0] * 320 + [0.05] * 20
     robot.decisions.next(lambda packet: "stopping_distance" in packet["violations"])
     robot.await_stop()
     run("bash", "-c", 'source "$0" && shield verify drive', setup, cwd="/")
