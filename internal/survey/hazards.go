@@ -36,7 +36,7 @@ func (s *surveyor) narrowest(chain []cell) (sites []site) {
 			continue
 		}
 		middle, width := s.passage(c, limit)
-		here := site{middle, width, max(width/2, s.inCells(samePlace))}
+		here := site{at: middle, size: width, reach: max(width/2, s.inCells(samePlace))}
 		switch {
 		case closing && width < sites[len(sites)-1].size:
 			sites[len(sites)-1] = here
@@ -53,7 +53,7 @@ func (s *surveyor) narrowest(chain []cell) (sites []site) {
 
 func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 	var sites []site
-	seen, spacing := make([]int32, len(s.on)), max(int(s.inCells(viewSpacing)), 1)
+	seen, spacing := make([]int32, len(s.on)), s.viewSpacing()
 	var visit int32
 	for _, chain := range chains {
 		for i := 0; i < len(chain); i += spacing {
@@ -77,31 +77,45 @@ func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 func (s *surveyor) hiddenFrom(viewer cell, seen []int32, visit int32) (sites []site) {
 	eye, sight := viewer.centre(), s.inCells(s.options.Sight)
 	seen[s.index(viewer)] = visit
-	for queue := []cell{viewer}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
+	type step struct {
+		cell
+		untilLook int
+	}
+	spacing := s.viewSpacing()
+	for queue := []step{{viewer, spacing}}; len(queue) > 0; queue = queue[1:] {
+		at, untilLook := queue[0].cell, queue[0].untilLook-1
 		line := at.centre().Sub(eye)
 		if line.Len() > sight {
 			continue
 		}
-		if x, y, blocked := s.blocked.Touch(eye, at.centre(), 0); blocked && s.hidesShoulders(eye, line) {
-			farX, farY, _ := s.blocked.Touch(at.centre(), eye, 0)
-			corner := geom.Vec2{X: float64(x+farX+1) / 2, Y: float64(y+farY+1) / 2}
-			sites = append(sites, site{corner, line.Len(), s.inCells(samePlace)})
-			continue
+		if untilLook == 0 {
+			if corner, hides := s.cornerOn(eye, line); hides {
+				sites = append(sites, site{at: corner, size: line.Len(), reach: s.inCells(samePlace)})
+				continue
+			}
+			untilLook = spacing
 		}
 		for _, side := range sides() {
 			if next := at.plus(side); s.has(next) && seen[s.index(next)] != visit {
 				seen[s.index(next)] = visit
-				queue = append(queue, next)
+				queue = append(queue, step{next, untilLook})
 			}
 		}
 	}
 	return sites
 }
 
-func (s *surveyor) hidesShoulders(eye, line geom.Vec2) bool {
+func (s *surveyor) viewSpacing() int { return max(int(s.inCells(viewStep)), 1) }
+
+// cornerOn is the middle of what blocks a line of sight, if that is as wide as a person.
+func (s *surveyor) cornerOn(eye, line geom.Vec2) (corner geom.Vec2, hides bool) {
 	person, shoulder := eye.Add(line), line.Left().Scale(s.inCells(halfShoulders)/line.Len())
-	return s.hidden(eye.Add(shoulder), person.Add(shoulder)) && s.hidden(eye.Sub(shoulder), person.Sub(shoulder))
+	x, y, blocked := s.blocked.Touch(eye, person, 0)
+	if !blocked || !s.hidden(eye.Add(shoulder), person.Add(shoulder)) || !s.hidden(eye.Sub(shoulder), person.Sub(shoulder)) {
+		return corner, false
+	}
+	farX, farY, _ := s.blocked.Touch(person, eye, 0)
+	return geom.Vec2{X: float64(x+farX+1) / 2, Y: float64(y+farY+1) / 2}, true
 }
 
 // junctions are the forks of the skeleton. Forks that share one open space are one junction.
@@ -109,14 +123,12 @@ func (s *surveyor) junctions() (findings []Finding) {
 	var forks []site
 	for c := range s.cells {
 		if s.has(c) && s.extraWays(c) > 0 {
-			fork := site{c.centre(), -s.clearance(c), max(1.5*s.clearance(c), s.inCells(samePlace))} // the roomiest comes first
+			fork := site{at: c.centre(), size: -s.clearance(c), reach: max(1.5*s.clearance(c), s.inCells(samePlace))} // the roomiest comes first
 			forks = append(forks, slices.Repeat([]site{fork}, s.extraWays(c))...)
 		}
 	}
 	for _, junction := range distinct(forks) {
-		before := len(forks)
-		forks = slices.DeleteFunc(forks, func(f site) bool { return f.at.Sub(junction.at).Len() <= junction.reach })
-		if ways := 2 + before - len(forks); s.passed(junction.at, junction.reach) {
+		if ways := 3 + junction.merged; s.passed(junction.at, junction.reach) {
 			findings = append(findings, Finding{
 				Kind: Junction, Position: s.position(junction.at), Ways: ways, Reason: fmt.Sprintf("%d ways meet here", ways),
 			})

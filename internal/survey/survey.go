@@ -23,7 +23,7 @@ const (
 	shortestBranch = 1.0  // a shallower recess is not a way of its own
 	widening       = 0.2  // a passage must open this much between two pinch points
 	halfShoulders  = 0.25 // what hides less than a person is not a blind corner
-	viewSpacing    = 0.25
+	viewStep       = 0.25
 	samePlace      = 0.75
 )
 
@@ -49,6 +49,7 @@ type Finding struct {
 type site struct {
 	at          geom.Vec2
 	size, reach float64
+	merged      int
 }
 
 type surveyor struct {
@@ -107,13 +108,26 @@ func (s *surveyor) hidden(from, to geom.Vec2) bool {
 	return touches
 }
 
-// distinct keeps the smallest site of each neighbourhood.
+// distinct keeps the smallest site of each neighbourhood, and counts the others into it.
 func distinct(sites []site) (kept []site) {
 	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.size, b.size) })
+	const squareSide = 32 // cells
+	square := func(p geom.Vec2) cell { return cellAt(p.Scale(1.0 / squareSide)) }
+	reaching := map[cell][]int{} // the kept sites that reach into each square
 	for _, next := range sites {
-		if !slices.ContainsFunc(kept, func(k site) bool { return k.at.Sub(next.at).Len() <= k.reach }) {
-			kept = append(kept, next)
+		near := reaching[square(next.at)]
+		if i := slices.IndexFunc(near, func(k int) bool { return kept[k].at.Sub(next.at).Len() <= kept[k].reach }); i >= 0 {
+			kept[near[i]].merged++
+			continue
 		}
+		extent := geom.Vec2{X: next.reach, Y: next.reach}
+		low, high := square(next.at.Sub(extent)), square(next.at.Add(extent))
+		for y := low.y; y <= high.y; y++ {
+			for x := low.x; x <= high.x; x++ {
+				reaching[cell{x, y}] = append(reaching[cell{x, y}], len(kept))
+			}
+		}
+		kept = append(kept, next)
 	}
 	return kept
 }
