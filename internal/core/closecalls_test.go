@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -51,4 +52,24 @@ func TestBrakingFromAnArcSpiralsInwards(t *testing.T) {
 	}
 	assert.Less(t, speed("differential"), 1.0)
 	assert.Equal(t, 1.0, speed("holonomic"))
+}
+
+func TestALegThatASimulatedLidarSeesThroughIsKept(t *testing.T) {
+	for name, c := range map[string]struct {
+		glimpse  func(float64) float64
+		approach float64
+		cleared  bool
+	}{
+		"too close, then gone":            {ahead(0.2, -inf), 0, true},
+		"too close, then wholly inside":   {ahead(0.2, -inf), 0.002, false},
+		"seen through, with failed beams": {func(angle float64) float64 { return 3 * math.Mod(math.Round(math.Abs(angle)*180/math.Pi), 2) }, 0, false},
+	} {
+		r := newRig(t)
+		r.ranges = ahead(0.1, 0.135)
+		r.run(200 * ms)
+		r.x, r.ranges = 0.044, c.glimpse
+		r.run(200 * ms)
+		r.x, r.ranges = r.x+c.approach, all(3)
+		assert.Equal(t, c.cleared, r.settled(0.2, 0) == 0.2, name)
+	}
 }

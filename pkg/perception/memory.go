@@ -10,6 +10,7 @@ import (
 const (
 	sameReturn = 0.05  // m; two readings this close along a beam are one surface
 	blindGuard = 0.01  // m; noise can put a return just outside the minimum range when the surface is inside it
+	standing   = 1e-5  // m; a smaller approach is rounding
 	fadedAfter = 3     // frames without a reading, in plain view, after which a return is no longer sure to be there
 	thinning   = 0.004 // m; one remembered point is kept to a square of this size
 )
@@ -23,7 +24,8 @@ type remembered struct {
 	misses  uint8   // frames in a row that saw through it
 	silent  uint8   // frames in plain view that had no reading for it
 	blurred bool    // the sensor's motion left its place in doubt, so the next frame replaces it
-	blocked bool    // the sensor has shown that it notices this point inside its minimum range
+	// blockedAt is how far off it was, in metres, when the sensor last noticed it inside its minimum range; else +Inf.
+	blockedAt float32
 }
 
 // remember keeps the old returns that the new fan does not disprove, and adds its own.
@@ -48,6 +50,7 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 		case b.kind == hit && b.reach < w.keep+w.body.Reach:
 			at := f.pose.At.Add(direction.Scale(b.reach))
 			h := remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height, blurred: b.reach*turned > sameReturn}
+			h.blockedAt = float32(math.Inf(1))
 			kept = append(kept, h)
 			if smear.Dot(direction) < -thinning && b.reach < w.free.horizon { // it may be this much nearer
 				h.at, h.blurred = at.Add(smear), true
@@ -63,7 +66,7 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 			for step := first; step <= steps; step++ {
 				at := f.pose.At.Add(direction.Scale(f.blind * step / steps))
 				if step == steps || w.body.Distance(base.Unapply(at)) > -f.blind/steps && s.claim(at) {
-					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1)), blocked: true})
+					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1))})
 				}
 			}
 		}
@@ -83,7 +86,8 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	f := &s.fan
 	local := f.pose.Unapply(h.at)
 	distance, b := local.Len(), beam{kind: masked}
-	if i := f.index(local); i >= 0 && f.covers(float64(h.height), distance) {
+	i := f.index(local)
+	if i >= 0 && f.covers(float64(h.height), distance) {
 		b = f.beams[i]
 	}
 	disproved := b.measured() && b.reach > distance
@@ -91,11 +95,13 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	switch {
 	case hidden:
 		// Only a return from beyond clears it. Simulated lidars see straight through what is inside their minimum
-		// range, so that counts only once this sensor has been blocked there.
-		h.blocked = h.blocked || b.kind == tooClose || b.kind == unknown && f.planar()
-		disproved = disproved && b.kind == hit && h.blocked
+		// range, so that counts only once this sensor has been blocked there, and has come no nearer since.
+		if b.kind == tooClose || b.kind == unknown && f.planar() && f.blank(i) {
+			h.blockedAt = float32(distance)
+		}
+		disproved = disproved && b.kind == hit && (!h.measured() || float32(distance+standing) >= h.blockedAt)
 		if b.kind == tooClose && h.measured() && h.silent < fadedAfter {
-			f.explain(f.index(local), distance)
+			f.explain(i, distance)
 		}
 	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn, h.blurred && b.kind != masked:
 		return false // measured again
@@ -126,6 +132,12 @@ func (f *fan) explain(i int, distance float64) {
 			f.beams[(k+n)%n].explained = true
 		}
 	}
+}
+
+// blank reports whether the beams on both sides of beam i have no reading either, so that it did not just fail.
+func (f *fan) blank(i int) bool {
+	n := len(f.beams)
+	return f.beams[(i+n-1)%n].kind == unknown && f.beams[(i+1)%n].kind == unknown
 }
 
 func (f *fan) planar() bool { return f.lowest == 0 && f.highest == 0 }
