@@ -71,9 +71,9 @@ func (r *Result) timed(arm Arm) bool {
 	return r.Walkers == 0 && r.Outcomes[arm].Reached && r.Outcomes[Unguarded].Reached
 }
 
-// Shortfalls lists the targets that were missed.
-func (r *Report) Shortfalls() (missed []string) {
-	shield := r.Tally(Shield, nil)
+// Shortfalls lists the targets that were missed. It judges time over the episodes of a kind, or with nil over all.
+func (r *Report) Shortfalls(timed func(Kind) bool) (missed []string) {
+	shield, pace := r.Tally(Shield, nil), r.Tally(Shield, timed)
 	for _, target := range []struct {
 		met  bool
 		text string
@@ -81,7 +81,7 @@ func (r *Report) Shortfalls() (missed []string) {
 		{r.Tally(Unguarded, nil).Failures > 0, "the unguarded robot never collided, so the episodes test nothing"},
 		{shield.Failures == 0, fmt.Sprintf("the shielded robot made contact in %d episodes", shield.Failures)},
 		{float64(shield.Goals) >= leastGoals*float64(shield.Errands), fmt.Sprintf("only %d of %d goals were reached", shield.Goals, shield.Errands)},
-		{shield.Delay() <= mostDelay, fmt.Sprintf("goals took %.1f%% longer with nobody about", 100*shield.Delay())},
+		{pace.Delay() <= mostDelay, fmt.Sprintf("goals took %.1f%% longer with nobody about", 100*pace.Delay())},
 		{shield.StuckOnErrand == 0, fmt.Sprintf("%d robots with a competent planner were left stuck", shield.StuckOnErrand)},
 	} {
 		if !target.met {

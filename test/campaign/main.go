@@ -48,10 +48,10 @@ func run(seed uint64, episodes int, trace string, maps []string) (met bool, err 
 		return false, err
 	}
 	report.Write(os.Stdout)
-	missed := report.Shortfalls()
+	missed := report.Shortfalls(nil)
 	for _, target := range missed {
 		fmt.Println("MISSED:", target)
 	}
-	fmt.Printf("%d targets missed, in %v\n", len(missed), time.Since(began).Round(time.Second))
+	fmt.Printf("targets missed: %d; took %v\n", len(missed), time.Since(began).Round(time.Second))
 	return len(missed) == 0, nil
 }
