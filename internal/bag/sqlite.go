@@ -27,7 +27,8 @@ func openSQLite(path string) (storage, error) {
 		return nil, err
 	}
 	// Immutable leaves no lock files beside the bag, but would miss what a killed recorder left in its write-ahead log.
-	options := "mode=ro&immutable=1"
+	// Mapping the first 256 MiB saves a system call a page.
+	options := "mode=ro&immutable=1&_pragma=mmap_size(268435456)"
 	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
 		options = "mode=ro"
 	}
