@@ -87,10 +87,11 @@ func TestOnlyCheckedAxesAreSent(t *testing.T) {
 
 func TestBadCommandStopsAndRecovers(t *testing.T) {
 	for name, cdr := range map[string][]byte{
-		"NaN":       msgs.Append(nil, twist(math.NaN(), 0)),
-		"infinite":  msgs.Append(nil, twist(0.1, inf)),
-		"overflows": msgs.Append(nil, twist(1e300, 0)),
-		"truncated": msgs.Append(nil, twist(0.1, 0))[:20],
+		"NaN":                    msgs.Append(nil, twist(math.NaN(), 0)),
+		"infinite":               msgs.Append(nil, twist(0.1, inf)),
+		"overflows":              msgs.Append(nil, twist(1e300, 0)),
+		"overflows in the sweep": msgs.Append(nil, twist(0, 1e200)),
+		"truncated":              msgs.Append(nil, twist(0.1, 0))[:20],
 	} {
 		r := newRig(t)
 		r.ask(0.2, 0)

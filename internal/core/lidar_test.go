@@ -98,6 +98,7 @@ func TestMalformedScanStopsAndRecovers(t *testing.T) {
 		"NaN angle":       func(m *msgs.LaserScan) { m.AngleMin = float32(math.NaN()) },
 		"limits reversed": func(m *msgs.LaserScan) { m.RangeMax = 0 },
 		"from the future": func(m *msgs.LaserScan) { m.Header.Stamp.Sec++ },
+		"no frame":        func(m *msgs.LaserScan) { m.Header.FrameID = "" },
 		"unknown frame":   func(m *msgs.LaserScan) { m.Header.FrameID = "laser" },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -130,7 +131,7 @@ func TestObstacleInsideTheMinimumRangeIsRemembered(t *testing.T) {
 			r.settled(0.2, 0)
 			r.requireStopped("stopping_distance")
 			assert.InDelta(t, -0.05, r.settled(-0.2, 0), 1e-9, "it backs away slowly")
-			r.x, r.ranges = 0, all(3)
+			r.x, r.ranges = -0.01, all(3)
 			assert.Equal(t, 0.2, r.settled(0.2, 0), "once in view, the spot is seen to be empty")
 		})
 	}
@@ -138,11 +139,13 @@ func TestObstacleInsideTheMinimumRangeIsRemembered(t *testing.T) {
 
 func TestReturnFromBeyondClearsTheBlindRing(t *testing.T) {
 	for _, blind := range []float64{0, -inf} {
-		r := approach(t, blind)
-		r.ranges = ahead(0.2, inf)
-		assert.Zero(t, r.settled(0.2, 0), "no return proves nothing")
-		r.ranges = all(3)
-		assert.Equal(t, 0.2, r.settled(0.2, 0), r.why())
+		for _, beyond := range []float64{3, inf} {
+			r := approach(t, blind)
+			r.ranges = ahead(0.2, math.NaN())
+			assert.Zero(t, r.settled(0.2, 0), "a failed reading proves nothing")
+			r.ranges = all(beyond)
+			assert.Equal(t, 0.2, r.settled(0.2, 0), r.why())
+		}
 	}
 }
 
@@ -169,11 +172,40 @@ func TestOldReturnsMoveWithOdometry(t *testing.T) {
 }
 
 func TestOdometryResetKeepsWhatIsBesideTheBase(t *testing.T) {
-	r := approach(t, 0)
-	r.x, r.y, r.yaw = 40, -7, 2
-	r.settled(0.2, 0)
-	r.requireStopped("stopping_distance")
-	assert.Negative(t, r.settled(-0.2, 0))
+	for name, c := range map[string]struct {
+		silence   time.Duration
+		x, y, yaw float64
+	}{"a leap": {0, 40, -7, 2}, "a short step to the origin": {0, 0, 0, 0}, "a restart": {3 * time.Second, -1, 0, 0}} {
+		t.Run(name, func(t *testing.T) {
+			r := approach(t, 0)
+			r.noOdometry = true
+			r.run(c.silence)
+			r.x, r.y, r.yaw, r.noOdometry = c.x, c.y, c.yaw, false
+			r.settled(0.2, 0)
+			r.requireStopped("stopping_distance")
+			assert.Negative(t, r.settled(-0.2, 0))
+		})
+	}
+}
+
+func TestSpeckleFilterDoesNotHideWhatApproaches(t *testing.T) {
+	r := newRig(t, "", "    confirm_frames: 2")
+	for distance := 1.5; distance > 0.3; distance -= 0.15 {
+		r.ranges = ahead(0.1, distance)
+		r.run(100 * ms)
+	}
+	assert.Less(t, r.core.World().Clearance(), 0.4)
+}
+
+func TestFreeSpaceLapsesWhileTheLidarIsDown(t *testing.T) {
+	r := newRig(t)
+	r.ranges = nil
+	r.run(time.Minute)
+	r.ranges = all(3)
+	front := r.scan()
+	front.AngleMin, front.Ranges = -1.5, front.Ranges[:170]
+	r.send("scan", front)
+	assert.Greater(t, r.ask(-0.2, 0), -0.16)
 }
 
 func TestRotationSweepsTheRealFootprint(t *testing.T) {

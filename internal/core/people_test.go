@@ -104,6 +104,16 @@ func TestMovingReturnsArePeople(t *testing.T) {
 	assert.Equal(t, 0.2, r.out.Linear.X, "what stands still is an obstacle")
 }
 
+func TestMovingReturnsInAHallOfZeros(t *testing.T) {
+	r := newRig(t, "", "people: {type: moving_returns}")
+	r.ranges = ahead(1.3, 0)
+	r.run(time.Second)
+	require.Equal(t, 0.1, r.settled(0.1, 0))
+	r.ranges = func(angle float64) float64 { return max(ahead(1.3, 0)(angle), 3-ahead(0.1, 2.2)(angle)) }
+	r.run(100*ms, 0.1, 0)
+	r.requireStopped("separation_distance")
+}
+
 func TestSpeedLimitGoesToNav2(t *testing.T) {
 	people := []detection{{"person", 0.9, 2, 0}}
 	r := withPeople(t, &people)

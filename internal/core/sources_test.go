@@ -99,26 +99,49 @@ func TestCloudDoesNotShowTheRobotToItself(t *testing.T) {
 	assert.Equal(t, 0.2, r.ask(0.2, 0))
 }
 
-func TestLowObstacleIsRememberedUnderTheCamerasView(t *testing.T) {
-	r, box := withCamera(t), 0.6
-	r.each = func() { r.send("points", r.cloud(usual(), floor(box, 0.06, 0.08*min(1, box)))) }
-	box = 1
-	r.run(200 * ms)
-	box = 0
-	r.run(200 * ms)
-	assert.Equal(t, 2.0, r.core.World().Clearance(), "in view, it is seen to be gone")
-	box = 1
-	r.run(200 * ms)
-	r.noOdometry, r.each = false, nil
-	for range 10 {
-		r.x += 0.094
-		r.run(40 * ms)
-		r.sense()
+// look casts the rays of a camera that sees slopes of ±0.3 and nothing within 0.25 m. It faces a wall 3 m off,
+// and a box 20 cm wide and deep if that has a height.
+func (r *rig) look(boxAt, boxHeight float64) (points [][3]float64) {
+	for up := 0.3; up >= -0.3; up -= 0.015 {
+		for left := -0.7; left < 0.7; left += 0.01 {
+			depth, face := min(3, 0.3/max(1e-9, -up)), boxAt-r.x-0.03
+			if top := (0.3 - boxHeight) / -up; up < 0 && top > face && top < face+0.2 {
+				face = top
+			}
+			if boxHeight > 0 && face > 0 && face < depth && math.Abs(left*face) < 0.1 && 0.3+up*face <= boxHeight+1e-9 {
+				depth = face
+			}
+			if depth > 0.25 {
+				points = append(points, [3]float64{0.03 + depth, depth * left, 0.3 + depth*up})
+			}
+		}
 	}
-	r.each, box = func() { r.send("points", r.cloud(usual(), floor(0, 0, 0))) }, 0
-	r.run(time.Minute)
-	r.settled(0.2, 0)
+	return points
+}
+
+func TestLowBoxIsRememberedUnderTheCamerasView(t *testing.T) {
+	r := withCamera(t)
+	r.each = func() { r.send("points", r.cloud(usual(), r.look(1.5, 0.1))) }
+	r.drive(50, 0.2, func() {})
+	r.measured = msgs.Twist{}
+	r.run(11 * time.Second)
+	r.drive(50, 0.2, func() { require.Less(t, r.x+0.038, 1.5) })
 	r.requireStopped("stopping_distance")
+	assert.Greater(t, r.x, 1.4)
+}
+
+func TestCameraSeesThatWhatItStoppedAtHasGone(t *testing.T) {
+	r, height := withCamera(t), 1.7
+	r.each = func() { r.send("points", r.cloud(usual(), r.look(1, height))) }
+	r.drive(70, 0.2, func() { require.Less(t, r.x+0.038, 1.0) })
+	r.run(11*time.Second, 0.2, 0)
+	require.Zero(t, r.out)
+	height = 0
+	r.drive(10, 0.2, func() {})
+	require.Less(t, r.x+0.038, 1.0, "its sides are out of view from here")
+	r.drive(20, -0.15, func() {})
+	r.drive(50, 0.2, func() {})
+	assert.Greater(t, r.x, 1.3, r.why())
 }
 
 func TestMalformedCloudMarksItsSourceBad(t *testing.T) {
@@ -221,7 +244,7 @@ func TestRange(t *testing.T) {
 			m := msgs.Range{FieldOfView: float32(c.view), MinRange: float32(c.low), MaxRange: float32(c.high), Range: float32(c.reading), HasVariance: c.jazzy}
 			r.each = func() { m.Header = r.header("sonar"); r.send("sonar", &m) }
 			assert.Equal(t, c.moves, r.settled(0.2, 0) > 0, r.why())
-			if m.Range = float32(min(c.high+1, 1)); c.view < 1 {
+			if m.Range = float32(inf); c.view < 1 {
 				assert.Equal(t, 0.2, r.settled(0.2, 0), "it recovers")
 			}
 		})
@@ -230,7 +253,7 @@ func TestRange(t *testing.T) {
 
 func TestOccupancyGrid(t *testing.T) {
 	for value, rule := range map[int8]string{0: "", 64: "", 100: "stopping_distance", -1: "unseen_space"} {
-		r := coldRig(t, "type: scan", "type: grid")
+		r := coldRig(t, "type: scan", "type: grid", "min_range: 0.12", "", "no_return_range: 0.5", "")
 		m := &msgs.OccupancyGrid{Data: make([]int8, 40*40)}
 		m.Info = msgs.MapMetaData{Resolution: 0.05, Width: 40, Height: 40, Origin: msgs.Pose{Position: msgs.Point{X: 6, Y: -1}, Orientation: yawed(math.Pi / 2)}}
 		for i := range 40 * 16 { // the grid is turned a quarter, so its first 16 rows lie from x = 6 down to 5.2
@@ -248,6 +271,29 @@ func TestOccupancyGrid(t *testing.T) {
 		r.requireStopped(rule)
 		assert.InDelta(t, 5.2-0.038-0.01, r.x, 0.012)
 		assert.Negative(t, r.settled(-0.2, 0))
+	}
+}
+
+func TestUnusableGrid(t *testing.T) {
+	for want, c := range map[string]struct {
+		resolution float32
+		cell       func(x, y int) bool
+	}{
+		"as occupied":       {0.05, func(int, int) bool { return true }},
+		"the limit is":      {0.002, func(int, int) bool { return false }},
+		"points of outline": {0.01, func(x, y int) bool { return (x+y)%2 == 0 && x > 10 }},
+	} {
+		r := newRig(t, "", "  - {name: grid, type: grid, topic: grid}")
+		m := &msgs.OccupancyGrid{Header: r.header("odom"), Data: make([]int8, 500*500)}
+		m.Info = msgs.MapMetaData{Resolution: c.resolution, Width: 500, Height: 500, Origin: msgs.Pose{Position: msgs.Point{X: -0.05, Y: -0.9}, Orientation: yawed(0)}}
+		for i := range m.Data {
+			if c.cell(i%500, i/500) {
+				m.Data[i] = 100
+			}
+		}
+		r.send("grid", m)
+		assert.Zero(t, r.ask(0.2, 0))
+		assert.Contains(t, r.why(), want)
 	}
 }
 

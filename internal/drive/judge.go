@@ -123,8 +123,6 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 	}
 	if faulty {
 		e.Refuse(fault.Rule, fault.Because)
-	}
-	if faulty || !geom.Finite(speed) {
 		return
 	}
 	source, age := w.Oldest()

@@ -13,6 +13,9 @@ import (
 	"motionshield/pkg/msgs"
 )
 
+// absurdCommand, in m/s or rad/s, is far under where the sweep's arithmetic would overflow.
+const absurdCommand = 1e6
+
 // wire is a command as its topic carries it, with or without a stamp.
 type wire struct {
 	msgs.TwistStamped
@@ -82,6 +85,9 @@ func (m *Machine) receive(now machine.Now, index int, malformed error) bool {
 func (m *Machine) planar(t *msgs.Twist) (command geom.Velocity, flaw string) {
 	if !geom.Vec3(t.Linear).Finite() || !geom.Vec3(t.Angular).Finite() {
 		return command, "the command holds NaN or an infinity"
+	}
+	if geom.Vec3(t.Linear).Len() > absurdCommand || geom.Vec3(t.Angular).Len() > absurdCommand {
+		return command, "the command is over a million m/s or rad/s"
 	}
 	command = geom.Velocity{Linear: geom.Vec2{X: t.Linear.X}, Turn: t.Angular.Z}
 	if m.profile.Base.Drive == profile.Holonomic {

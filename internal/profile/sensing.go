@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -83,11 +84,16 @@ func (p *Profile) checkSensing(c checker) {
 		c.at("min_height").number(s.MinHeight, -10, 10)
 		c.at("max_height").number(s.MaxHeight, s.MinHeight+0.01, 20)
 		c.at("occupied").number(float64(s.Occupied), 1, 100)
-		if s.SelfFilter != nil {
-			c.at("self_filter").number(*s.SelfFilter, 0, 0.5)
+		if s.SelfFilter != nil && p.Base != nil { // any wider, and it would hide what the base has stopped at
+			c.at("self_filter").number(*s.SelfFilter, 0, p.Base.Margin/2)
 		}
-		if s.Type == Grid && (s.ConfirmFrames > 1 || s.ReleaseFrames > 1) {
-			c.fail("is a grid, which takes neither confirm_frames nor release_frames")
+		if s.Type == Grid && (s.ConfirmFrames > 1 || s.ReleaseFrames > 1 || s.SelfFilter != nil || s.FieldOfView != 2*math.Pi ||
+			s.MinRange > 0 || s.NoReturnRange > 0) {
+			c.fail("is a grid, which takes only topic, max_age and occupied")
 		}
+	}
+	if p.People != nil && strings.EqualFold(p.People.Type, MovingReturns) &&
+		!slices.ContainsFunc(p.Sources, func(s Source) bool { return s.Type == Scan || s.Type == Cloud }) {
+		c.at("people", "type").fail("is moving_returns, which needs a scan or a cloud among the sources")
 	}
 }

@@ -14,6 +14,8 @@ const (
 	cloudCells = 512
 	// Free space is learnt from a sample of about this many points. Skipping one can only leave less space free.
 	cloudSample = 8000
+	faceDepth   = 0.1 // m
+	slopeBands  = 64
 )
 
 // CloudReducer turns one source's clouds into fans. It reads only what never changes, and the TF tree,
@@ -34,7 +36,18 @@ type CloudReducer struct {
 	stride     int
 	skip       int
 	valid      bool
+	faces      [cloudBeams]face
+	frames     int
 }
+
+// face is the nearest sampled surface of a beam in the height band.
+type face struct {
+	distance float64 // zero if there is none
+	height   heights
+}
+
+// heights is the span of a surface, in metres above the sensor.
+type heights struct{ low, high float32 }
 
 // markedCell is a cell and the first point in it, in the cloud's frame.
 type markedCell struct {
@@ -84,20 +97,23 @@ func (r *CloudReducer) begin(mount geom.Pose3) {
 	for _, c := range r.cells {
 		r.marked[c.index] = false
 	}
-	r.mount, r.eye, r.cells, r.valid, r.skip = mount, mount.At, r.cells[:0], false, 0
+	r.mount, r.eye, r.cells, r.valid, r.faces = mount, mount.At, r.cells[:0], false, [cloudBeams]face{}
 	if mount.At.XY().Len() > r.world.body.Reach+0.5 { // the cloud is in a frame off the robot, so it shows no origin
 		r.eye = geom.Vec3{}
 	}
 	r.projection = r.project()
 	r.fan = fan{
 		pose: geom.Pose2{At: r.eye.XY(), Heading: geom.Vec2{X: 1}}, step: 2 * math.Pi / cloudBeams, beams: make([]beam, cloudBeams),
-		stamp: m.Header.Stamp.Duration(), blind: r.source.Settings.MinRange, lowest: math.Inf(1), highest: math.Inf(-1),
+		stamp: m.Header.Stamp.Duration(), blind: r.source.Settings.MinRange,
+		layered: !r.source.Settings.EmptyIsClear,
 	}
 	// A stride that shares a factor with the rows or the rings would visit only some of them.
 	points := int(m.Width) * int(m.Height)
 	for r.stride = points/cloudSample + 1; r.stride > 1 && gcd(r.stride, points*2*3*5) > 1; {
 		r.stride++
 	}
+	r.frames++
+	r.skip = r.frames % r.stride // so that every ray has its turn
 }
 
 func gcd(a, b int) int {
@@ -162,11 +178,21 @@ func (r *CloudReducer) sample(data []byte, step, count int) {
 			continue
 		}
 		r.valid = true
-		if slope := ray.Z / distance; slope < f.lowest || slope > f.highest {
-			f.lowest, f.highest = min(f.lowest, slope), max(f.highest, slope)
+		i := f.index(ray.XY())
+		b, nearest := &f.beams[i], &r.faces[i]
+		b.slopes |= 1 << slopeBand(ray.Z, distance)
+		if p.Z > settings.MaxHeight {
+			continue
 		}
-		if b := &f.beams[f.index(ray.XY())]; p.Z <= settings.MaxHeight && distance > b.reach {
-			*b = beam{kind: open, reach: min(distance, settings.MaxRange)}
+		if distance > b.reach {
+			b.kind, b.reach = open, min(distance, settings.MaxRange)
+		}
+		switch z := float32(ray.Z); {
+		case p.Z < settings.MinHeight:
+		case nearest.distance == 0 || distance < nearest.distance-faceDepth:
+			*nearest = face{distance, heights{z, z}}
+		case distance < nearest.distance+faceDepth:
+			nearest.height = heights{min(nearest.height.low, z), max(nearest.height.high, z)}
 		}
 	}
 	r.skip -= count
@@ -187,21 +213,38 @@ func (r *CloudReducer) finish() fan {
 			f.beams[i] = beam{kind: open, reach: settings.MaxRange}
 		}
 	}
-	if settings.EmptyIsClear || !r.valid { // such a cloud says nothing of the sensor's vertical view
-		f.lowest, f.highest = -math.MaxFloat32, math.MaxFloat32
-	}
 	corner := r.cell / math.Sqrt2 // from a cell's centre to the furthest point in it
 	for _, c := range r.cells {
 		p := geom.Vec2{X: float64(c.index%cloudCells) + 0.5 - cloudCells/2, Y: float64(c.index/cloudCells) + 0.5 - cloudCells/2}.Scale(r.cell)
 		ray := p.Sub(r.eye.XY())
-		b, reach := &f.beams[f.index(ray)], max(0, ray.Len()-corner)
+		i := f.index(ray)
+		b, reach := &f.beams[i], max(0, ray.Len()-corner)
 		if b.kind == hit && b.reach <= reach || reach > settings.MaxRange {
 			continue
 		}
 		first := r.mount.Apply(geom.Vec3{X: float64(c.x), Y: float64(c.y), Z: float64(c.z)})
 		if settings.SelfFilter == nil || !r.world.isSelf(first.XY(), *settings.SelfFilter) {
-			*b = beam{kind: hit, reach: reach, height: float32(first.Z - r.eye.Z)}
+			z := float32(first.Z - r.eye.Z)
+			b.kind, b.reach, b.height = hit, reach, heights{z, z}
+			if face := &r.faces[i]; face.distance > 0 && math.Abs(face.distance-reach) < faceDepth {
+				b.height = face.height
+			}
 		}
 	}
 	return *f
+}
+
+// slopeBand numbers a ray's elevation, from straight down to straight up, in bands of 2 to 4 degrees.
+func slopeBand(height, distance float64) uint {
+	return uint((height/(math.Abs(height)+distance+1e-9) + 1) * slopeBands / 2)
+}
+
+// passes reports whether rays came back from within a surface's span, or from just under and just over it;
+// and whether it lies below all the rays.
+func (b *beam) passes(span heights, distance float64) (crossed, underView bool) {
+	low, high := slopeBand(float64(span.low), distance), slopeBand(float64(span.high), distance)
+	under, over := b.slopes&(0b111<<low>>3) != 0, b.slopes>>high&0b1110 != 0
+	within := b.slopes&(1<<high-1)>>(low+1) != 0
+	crossed = within || under && over
+	return crossed, !crossed && b.slopes != 0 && b.slopes&(1<<low-1) == 0
 }

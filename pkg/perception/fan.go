@@ -25,7 +25,9 @@ const ordinaryGap = 0.1
 
 type beam struct {
 	reach  float64 // m; the beam's wedge is empty up to here
-	height float32 // of a hit, above the sensor
+	slopes uint64  // of a cloud: a bit for each band of slope in which a ray came back
+	wide   bool    // it has no reading, and nor have many beside it
+	height heights // of a hit, above the sensor
 	kind   beamKind
 	// explained marks a too-close reading that a remembered return accounts for.
 	explained bool
@@ -42,8 +44,7 @@ type fan struct {
 	blind    float64 // m; the sensor cannot be relied on for anything nearer
 	furthest float64 // m; of a scan
 	binary   bool    // it only says whether anything is nearer than blind
-	// The slopes between which a cloud has points. Both are zero for a planar sensor.
-	lowest, highest float64
+	layered  bool    // its beams say at which slopes they saw
 }
 
 func (f *fan) wraps() bool { return (float64(len(f.beams))+1.5)*f.step >= 2*math.Pi }
@@ -149,7 +150,7 @@ func (f *fan) fillGaps(trusted float64, suspect []sector) []sector {
 			}
 		}
 		for ; first < end; first++ {
-			at(first).reach = reach
+			at(first).reach, at(first).wide = reach, width > ordinaryGap
 		}
 	}
 	return suspect
@@ -165,18 +166,23 @@ func (f *fan) each(visit func(b *beam, direction geom.Vec2)) {
 }
 
 // beyond is how far past a point of the world the fan measured empty space, on the beams within spread of it.
-func (f *fan) beyond(p geom.Vec2, spread int) float64 {
+// A wide run without readings counts as empty up to blank.
+func (f *fan) beyond(p geom.Vec2, spread int, blank float64) float64 {
 	local := f.pose.Unapply(p)
 	middle, reach, n := f.index(local), math.Inf(1), len(f.beams)
 	if middle < 0 || local.Len() < f.blind {
 		return 0
 	}
-	for i := middle - spread; i <= middle+spread; i++ {
+	for i := middle - min(spread, n/2); i <= middle+min(spread, n/2); i++ {
 		b := &f.beams[(i%n+n)%n]
-		if !b.measured() || (i < 0 || i >= n) && !f.wraps() {
+		switch {
+		case (i < 0 || i >= n) && !f.wraps(), !b.measured() && !b.wide:
 			return 0
+		case b.wide:
+			reach = min(reach, blank)
+		default:
+			reach = min(reach, b.reach)
 		}
-		reach = min(reach, b.reach)
 	}
 	return reach - local.Len()
 }

@@ -1,6 +1,7 @@
 package perception
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -59,6 +60,9 @@ func (f *Frames) Update(message *msgs.TFMessage, static bool) {
 	if f.links == nil {
 		f.links = map[string]link{}
 	}
+	if len(f.links) == mostFrames { // short-lived frames must not lock out new ones; live ones come again
+		f.dropMoving()
+	}
 	for i := range message.Transforms {
 		t := &message.Transforms[i]
 		child := frameName(t.ChildFrameID)
@@ -74,6 +78,10 @@ func (f *Frames) Update(message *msgs.TFMessage, static bool) {
 func (f *Frames) forgetMoving() {
 	f.lock.Lock()
 	defer f.lock.Unlock()
+	f.dropMoving()
+}
+
+func (f *Frames) dropMoving() {
 	maps.DeleteFunc(f.links, func(_ string, l link) bool { return !l.static })
 }
 
@@ -129,6 +137,9 @@ func (w *WorldState) Locate(target, source string) (Transform, error) {
 
 // Place is where a frame stood in the world frame at a time. Frames on a driving robot are placed by odometry.
 func (w *WorldState) Place(frame string, stamp time.Duration) (geom.Pose3, error) {
+	if frame == "" {
+		return geom.Pose3{}, errors.New("its frame_id is empty")
+	}
 	t, err := w.Locate(w.profile.Frames.Base, frame)
 	if w.profile.Base == nil {
 		return t.Pose, err

@@ -29,8 +29,8 @@ func newFreeSpace(p *profile.Profile) freeSpace {
 	for _, s := range p.Sources {
 		oldest = max(oldest, s.MaxAge*profile.Seconds(s.ConfirmFrames))
 	}
-	// The base drives on while the evidence ages, and the stopping distance allows for that age and a sweep.
-	driving := float64(3*oldest + p.Odometry.MaxAge + 2*b.ReactionTime + p.Unattended())
+	// The base drives on while the evidence ages, and the stopping distance allows for that age too.
+	driving := float64(2*oldest + p.Odometry.MaxAge + 2*b.ReactionTime + p.Unattended())
 	travel := b.MaxSpeed * (driving + (b.MaxSpeed/b.Braking+b.MaxTurnRate/b.TurnBraking)/2)
 	f := freeSpace{horizon: 1.05 * (b.Outline.Reach + max(p.Memory.BlindRing, b.Margin) + travel)}
 	f.cell = max(finestCell, 2*f.horizon/mostCells)
@@ -80,7 +80,7 @@ func (f *freeSpace) follow(p geom.Vec2) {
 func (f *freeSpace) update(w *WorldState, stamp time.Duration, sees func(geom.Vec2) bool) {
 	base, expired := w.Odometry.Pose, stamp-w.profile.Memory.Free.Duration()
 	for _, s := range w.Sources {
-		if s.heard { // what a source shows now is not memory
+		if s.heard && w.Age(s.Stamp) <= s.MaxAge { // what a source shows now is not memory
 			expired = min(expired, s.Stamp-s.MaxAge)
 		}
 	}

@@ -20,10 +20,11 @@ type remembered struct {
 	at      geom.Vec2
 	stamp   time.Duration
 	seenAt  float32 // m from the sensor; infinite for a too-close reading
-	height  float32 // above the sensor
+	height  heights // above the sensor
 	misses  uint8   // frames in a row that saw through it
 	silent  uint8   // frames in plain view that had no reading for it
 	blurred bool    // the sensor's motion left its place in doubt, so the next frame replaces it
+	pinned  bool    // it has passed under a camera's view, or too near it
 	// blockedAt is how far off it was, in metres, when the sensor last noticed it inside its minimum range; else +Inf.
 	blockedAt float32
 }
@@ -87,19 +88,27 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	local := f.pose.Unapply(h.at)
 	distance, b := local.Len(), beam{kind: masked}
 	i := f.index(local)
-	if i >= 0 && f.covers(float64(h.height), distance) {
+	if i >= 0 {
 		b = f.beams[i]
 	}
 	disproved := b.measured() && b.reach > distance
 	hidden := !f.binary && distance < min(f.blind+blindGuard, float64(h.seenAt)-thinning)
 	switch {
+	case f.layered:
+		// A camera may look over or under a point, so only rays through it clear it. Its floor counts as
+		// free, so a point that it can no longer see must not lapse.
+		crossed, underView := b.passes(h.height, distance)
+		if again := b.kind == hit && math.Abs(b.reach-distance) <= sameReturn; again && (crossed || b.reach <= distance) {
+			return false
+		}
+		disproved, h.pinned = disproved && crossed, h.pinned || hidden || underView
 	case hidden:
-		// Only a return from beyond clears it. Simulated lidars see straight through what is inside their minimum
+		// Only a beam that reaches beyond it clears it. Simulated lidars see straight through what is inside their minimum
 		// range, so that counts only once this sensor has been blocked there, and has come no nearer since.
-		if b.kind == tooClose || b.kind == unknown && f.planar() && f.blank(i) {
+		if b.kind == tooClose || b.kind == unknown && f.blank(i) {
 			h.blockedAt = float32(distance)
 		}
-		disproved = disproved && b.kind == hit && (!h.measured() || float32(distance+standing) >= h.blockedAt)
+		disproved = disproved && (!h.measured() || float32(distance+standing) >= h.blockedAt)
 		if b.kind == tooClose && h.measured() && h.silent < fadedAfter {
 			f.explain(i, distance)
 		}
@@ -114,7 +123,7 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		return false
 	}
 	inBody := base.Unapply(h.at)
-	if hidden && h.silent < fadedAfter || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
+	if h.pinned || hidden && h.silent < fadedAfter || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
 		return inBody.Len() < w.keep+w.body.Reach
 	}
 	return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
@@ -138,14 +147,6 @@ func (f *fan) explain(i int, distance float64) {
 func (f *fan) blank(i int) bool {
 	n := len(f.beams)
 	return f.beams[(i+n-1)%n].kind == unknown && f.beams[(i+1)%n].kind == unknown
-}
-
-func (f *fan) planar() bool { return f.lowest == 0 && f.highest == 0 }
-
-// covers reports whether a point at this height and distance is within the sensor's vertical view.
-func (f *fan) covers(height, distance float64) bool {
-	const slack = 0.02 // m; the slopes come from a sample of the cloud
-	return height >= f.lowest*distance-slack && height <= f.highest*distance+slack
 }
 
 // index rebuilds the point sets that commands are checked against.

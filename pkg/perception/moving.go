@@ -30,9 +30,10 @@ func (w *WorldState) watchMotion(s *Source) {
 	}
 	// A turning lidar smears its sweep, so the beams around must agree too.
 	spread := 1 + int((0.02+w.Odometry.Velocity.TurnRate()*s.Lag.Seconds())/watcher.older.step)
+	blank := 0.7 * f.furthest // a wall that comes into range does so further out
 	f.each(func(b *beam, direction geom.Vec2) {
 		at := f.pose.At.Add(direction.Scale(b.reach))
-		if b.kind != hit || b.reach > watchRange || watcher.older.beyond(at, min(spread, len(f.beams))) < movedBy {
+		if b.kind != hit || b.reach > watchRange || watcher.older.beyond(at, spread, blank) < movedBy {
 			return
 		}
 		person := Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp}

@@ -73,9 +73,15 @@ func (w *WorldState) ReadOdometry(m *msgs.Odometry) {
 
 // leaps reports a step that the base cannot have driven, as when odometry is reset.
 func (o *Odometry) leaps(pose geom.Pose2, velocity geom.Velocity, stamp time.Duration) bool {
-	const slack = 0.15 // m or rad, and again for each unit of velocity that went unreported
 	elapsed, step := (stamp - o.Stamp).Seconds(), o.Pose.Inverse().Then(pose)
-	beyond := func(moved, before, after float64) bool { return moved > slack+(2*max(before, after)+1)*elapsed }
+	slack, unreported := 0.15, 1.0 // m or rad, and m/s or rad/s
+	// A restart shows as a silence or a return to the origin, and may be a short step. Through a silence the base is held.
+	if stamp-o.Stamp > o.MaxAge || pose.At.Len() < 0.005 && pose.Heading.Y*pose.Heading.Y < 1e-4 {
+		slack, unreported, elapsed = 0.02, 0, min(elapsed, o.MaxAge.Seconds()+1)
+	}
+	beyond := func(moved, before, after float64) bool {
+		return moved > slack+(2*max(before, after)+unreported)*elapsed
+	}
 	return elapsed < 0 || beyond(step.At.Len(), o.Velocity.Speed(), velocity.Speed()) ||
 		beyond(math.Abs(step.Heading.Angle()), o.Velocity.TurnRate(), velocity.TurnRate())
 }

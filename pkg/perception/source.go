@@ -106,6 +106,7 @@ func (s *Source) dropSpeckle() (lag time.Duration) {
 	if s.Settings.ConfirmFrames == 1 {
 		return 0
 	}
+	const walkingSpeed = 1.6 // m/s
 	f := &s.fan
 	f.copyTo(&s.spare)
 	for len(s.past) > 0 && f.stamp-s.past[0].stamp > time.Duration(s.Settings.ConfirmFrames-1)*s.MaxAge {
@@ -117,9 +118,14 @@ func (s *Source) dropSpeckle() (lag time.Duration) {
 		}
 		p, room := f.pose.At.Add(direction.Scale(b.reach)), 0.0
 		for i := range s.past {
-			room = max(room, s.past[i].beyond(p, 0))
+			// Whatever was near enough to have walked here since then confirms the return.
+			past := &s.past[i]
+			stride := walkingSpeed*(f.stamp-past.stamp).Seconds() + sameReturn
+			if past.beyond(p, 0, 0) > stride && past.beyond(p, int(min(mostBeams, stride/(b.reach*past.step))), 0) > stride {
+				room = max(room, past.beyond(p, 0, 0))
+			}
 		}
-		if room > sameReturn {
+		if room > 0 {
 			*b = beam{kind: unconfirmed, reach: b.reach + room}
 		}
 	})

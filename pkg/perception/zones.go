@@ -31,19 +31,18 @@ func (w *WorldState) loadZones() error {
 	budget := mostEdgePoints
 	for i := range w.profile.Zones {
 		settings := &w.profile.Zones[i]
-		add := func(z *Zone, trace func(visit func(geom.Vec2))) {
+		add := func(z *Zone, trace func(visit func(geom.Vec2) bool)) {
 			z.Settings, z.Because = settings, fmt.Sprintf("%s zone %q", settings.Type, settings.Name)
-			trace(func(p geom.Vec2) {
-				if budget--; budget >= 0 {
-					z.Edge.All = append(z.Edge.All, p)
-				}
+			trace(func(p geom.Vec2) bool {
+				z.Edge.All, budget = append(z.Edge.All, p), budget-1
+				return budget >= 0
 			})
 			z.Edge.Index()
 			w.Zones = append(w.Zones, z)
 		}
 		if settings.Mask == "" {
 			add(&Zone{MaxSpeed: settings.MaxSpeed, Contains: func(p geom.Vec2) bool { return settings.Outline.Distance(p) <= 0 }},
-				func(visit func(geom.Vec2)) { traceSides(&settings.Outline, visit) })
+				func(visit func(geom.Vec2) bool) { traceSides(&settings.Outline, visit) })
 		} else if err := w.loadMask(settings, add); err != nil {
 			return fmt.Errorf("zone %q: %w", settings.Name, err)
 		}
@@ -59,16 +58,18 @@ func (w *WorldState) loadZones() error {
 	return nil
 }
 
-func traceSides(outline *geom.Outline, visit func(geom.Vec2)) {
+func traceSides(outline *geom.Outline, visit func(geom.Vec2) bool) {
 	for _, side := range outline.Sides {
 		for step, steps := 0.0, math.Ceil(side.Length/EdgeSpacing); step < steps; step++ {
-			visit(side.From.Add(side.Along.Scale(side.Length * step / steps)))
+			if !visit(side.From.Add(side.Along.Scale(side.Length * step / steps))) {
+				return
+			}
 		}
 	}
 }
 
 // loadMask reads a mask as Nav2's filters do: 100 is inside a keep-out mask, and 0 is unlimited in a speed mask.
-func (w *WorldState) loadMask(settings *profile.Zone, add func(*Zone, func(func(geom.Vec2)))) error {
+func (w *WorldState) loadMask(settings *profile.Zone, add func(*Zone, func(func(geom.Vec2) bool))) error {
 	grid, err := gridmap.Load(w.profile.Path(settings.Mask))
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func (w *WorldState) loadMask(settings *profile.Zone, add func(*Zone, func(func(
 				z.MaxSpeed *= w.profile.Base.MaxSpeed / 100
 			}
 		}
-		add(z, func(visit func(geom.Vec2)) {
+		add(z, func(visit func(geom.Vec2) bool) {
 			traceCells(grid, geom.Vec2{}, geom.Vec2{X: float64(grid.Width), Y: float64(grid.Height)}, func(v int8) bool { return v == value }, visit)
 		})
 	}
