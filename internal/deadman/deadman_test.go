@@ -71,8 +71,9 @@ func TestLinkAdmitsMotionOnlyOnAFullConfirmation(t *testing.T) {
 
 		_, confirmation = newLink(nil)
 		link.Hear(0, confirmation)
-		assert.Empty(t, link.Fault(confirmationLife+timeout-1))
-		assert.Contains(t, link.Fault(confirmationLife+timeout), "no dead man")
+		link.Hear(settlingTime, confirmation)
+		assert.Empty(t, link.Fault(settlingTime+confirmationLife+timeout-1))
+		assert.Contains(t, link.Fault(settlingTime+confirmationLife+timeout), "no dead man")
 	}
 }
 
@@ -81,7 +82,7 @@ func TestLinkWaitsForDiscoveryOnlyAtFirstAndNotForEver(t *testing.T) {
 	link, confirmation := newLink(&subscribers)
 	for now := time.Duration(0); now < discoveryGrace; now += confirmationPeriod {
 		link.Hear(now, confirmation)
-		require.Contains(t, link.Fault(now), "not yet found every subscriber")
+		require.Contains(t, link.Fault(now), "still connecting")
 	}
 	link.Hear(discoveryGrace, confirmation)
 	assert.Empty(t, link.Fault(discoveryGrace))
@@ -89,9 +90,16 @@ func TestLinkWaitsForDiscoveryOnlyAtFirstAndNotForEver(t *testing.T) {
 	subscribers = 1
 	link, confirmation = newLink(&subscribers)
 	link.Hear(0, confirmation)
+	link.Hear(settlingTime-1, confirmation)
+	assert.Contains(t, link.Fault(settlingTime-1), "still connecting")
+	link.Hear(settlingTime, confirmation)
 	subscribers = 2 // someone starts a recorder
-	link.Hear(ms, confirmation)
-	assert.Empty(t, link.Fault(ms))
+	link.Hear(settlingTime, confirmation)
+	assert.Empty(t, link.Fault(settlingTime))
+
+	confirmation.DeadMan, confirmation.Matched = "restarted", []int{2}
+	link.Hear(settlingTime, confirmation)
+	assert.Contains(t, link.Fault(settlingTime), "still connecting")
 }
 
 func TestDecodeRefusesWhatIsNotTheProtocol(t *testing.T) {

@@ -1,6 +1,7 @@
 package deadman
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ const (
 	confirmationLife = 3 * confirmationPeriod
 	// How long the dead man gets to find every subscriber that the shield has. A killed one it will never find.
 	discoveryGrace = 2 * time.Second
+	// How long a subscriber that the dead man has found gets to find the dead man. DDS does not say when it has.
+	settlingTime = 250 * time.Millisecond
 )
 
 // Link is what the shield knows of its dead man. Its times are monotonic.
@@ -22,12 +25,18 @@ type Link struct {
 	// Matched counts the subscribers connected to the shield's own publisher on a topic, given by its index.
 	Matched func(topic int) int
 
-	objection  string // to the latest confirmation
-	expiry     time.Duration
-	stranger   string // about a dead man of other actuators
-	matchedAt  time.Duration
-	matching   bool
-	discovered bool
+	objection string // to the latest confirmation
+	expiry    time.Duration
+	stranger  string // about a dead man of other actuators
+	discovery discovery
+}
+
+// discovery is how far one run of the dead man has got with connecting to the subscribers.
+type discovery struct {
+	deadMan        string
+	matched        []int
+	began, changed time.Duration
+	complete       bool
 }
 
 // Hear takes a confirmation.
@@ -37,12 +46,7 @@ func (l *Link) Hear(now time.Duration, c Confirmation) {
 			strings.Join(c.Topics, ", "), strings.Join(l.Topics, ", "))
 		return
 	}
-	if l.objection = l.objectionTo(c); l.objection != "" || now >= l.expiry {
-		l.matching, l.discovered = false, false
-	}
-	if l.objection == "" {
-		l.objection = l.awaitDiscovery(now, c)
-	}
+	l.objection = cmp.Or(l.objectionTo(c), l.awaitDiscovery(now, c))
 	l.expiry, l.stranger = now+confirmationLife+l.Timeout, ""
 }
 
@@ -62,15 +66,19 @@ func (l *Link) objectionTo(c Confirmation) string {
 // awaitDiscovery guards against a dead man that has found a recorder but not yet the base, since DDS connects each
 // pair separately. Later subscribers do not interrupt a moving robot.
 func (l *Link) awaitDiscovery(now time.Duration, c Confirmation) string {
-	if !l.matching {
-		l.matching, l.matchedAt = true, now
+	d := &l.discovery
+	if d.deadMan != c.DeadMan || d.matched == nil || slices.Contains(d.matched, 0) {
+		*d = discovery{deadMan: c.DeadMan, began: now}
+	}
+	if !slices.Equal(d.matched, c.Matched) {
+		d.matched, d.changed = slices.Clone(c.Matched), now
 	}
 	for i, count := range c.Matched {
-		if !l.discovered && now-l.matchedAt < discoveryGrace && count < l.Matched(i) {
-			return fmt.Sprintf("the dead man has not yet found every subscriber of %s", l.Topics[i])
+		if !d.complete && now-d.began < discoveryGrace && (count < l.Matched(i) || now-d.changed < settlingTime) {
+			return "the dead man is still connecting to the subscribers of " + l.Topics[i]
 		}
 	}
-	l.discovered = true
+	d.complete = true
 	return ""
 }
 

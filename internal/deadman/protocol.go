@@ -33,7 +33,8 @@ type Heartbeat struct {
 
 // Confirmation is the dead man's answer.
 type Confirmation struct {
-	Hears   string   `json:"hears"` // the shield whose heartbeat is fresh, if any
+	DeadMan string   `json:"dead_man"` // new at each start
+	Hears   string   `json:"hears"`    // the shield whose heartbeat is fresh, if any
 	Topics  []string `json:"topics"`
 	Matched []int    `json:"matched"` // subscribers connected to its publisher on each topic
 	Timeout float64  `json:"timeout"` // s

@@ -4,6 +4,7 @@ package deadman
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -17,6 +18,7 @@ import (
 const flushTimeout = 200 * time.Millisecond
 
 type process struct {
+	id            string
 	node          *ros.Node
 	profile       *profile.Profile
 	clock         *ros.Clock
@@ -36,7 +38,7 @@ func Run(ctx context.Context, node *ros.Node) error {
 	if name == "" {
 		return errors.New("no profile: give the shield's arguments, such as --ros-args -p config:=turtlebot3_burger")
 	}
-	p := &process{node: node, started: time.Now()}
+	p := &process{id: rand.Text(), node: node, started: time.Now()}
 	if p.profile, err = profile.Load(name); err != nil {
 		return err
 	}
@@ -103,7 +105,7 @@ func (p *process) perform(duties Duties) {
 	if !duties.Confirm {
 		return
 	}
-	confirmation := Confirmation{Hears: p.watch.Hears(), Topics: p.watch.Topics, Timeout: p.watch.Timeout.Seconds()}
+	confirmation := Confirmation{DeadMan: p.id, Hears: p.watch.Hears(), Topics: p.watch.Topics, Timeout: p.watch.Timeout.Seconds()}
 	for _, actuator := range p.actuators {
 		confirmation.Matched = append(confirmation.Matched, actuator.Matched())
 	}

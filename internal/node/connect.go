@@ -4,6 +4,7 @@ package node
 
 import (
 	"strings"
+	"time"
 
 	"motionshield/internal/machine"
 	"motionshield/internal/ros"
@@ -19,6 +20,18 @@ const sendGoal = "/_action/send_goal"
 type input struct {
 	machine.Input
 	subscription *ros.Subscription
+
+	// Used only by the survey of the graph.
+	count   uint64
+	heardAt time.Time
+}
+
+// silent tells a topic that has stopped from one whose messages are merely old.
+func (in *input) silent() bool {
+	if count := in.subscription.Received(); count != in.count {
+		in.count, in.heardAt = count, time.Now()
+	}
+	return time.Since(in.heardAt) > time.Second
 }
 
 type actuator struct {
@@ -65,7 +78,7 @@ func (n *Node) connectInput(in machine.Input) (err error) {
 		hearing = ros.Adaptive
 	}
 	subscription, err := loop.Subscribe(in.Topic, in.Type, hearing, depth, receive)
-	n.inputs = append(n.inputs, input{in, subscription})
+	n.inputs = append(n.inputs, &input{Input: in, subscription: subscription})
 	return err
 }
 

@@ -33,7 +33,7 @@ type Node struct {
 	deciding  *ros.Loop // proposals and ticks
 	sensing   *ros.Loop // sensors and the clock; a wait costs more with each topic in it
 	general   *ros.Loop // transforms, switches, services and the dead man
-	inputs    []input
+	inputs    []*input
 	actuators []*actuator
 	sink      sink
 

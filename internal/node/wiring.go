@@ -74,7 +74,7 @@ func (n *Node) surveyInputs() (faults []Finding, hints []string) {
 			faults = append(faults, unlatched(s.Topic, publishers)...)
 		}
 		hint := joinFindings(mismatches)
-		if hint == "" && in.Required {
+		if hint == "" && in.Required && (in.silent() || len(publishers) == 0) {
 			hint = silence(n.ros, s.Topic, s.Type, publishers).String()
 		}
 		hints = append(hints, hint)

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const stopLimit = 100 * time.Millisecond
@@ -28,8 +30,8 @@ func (p *probe) soakSignals() error {
 			delays = append(delays, delay)
 		}
 		inTime := len(slices.DeleteFunc(slices.Clone(delays), func(d time.Duration) bool { return d > stopLimit }))
-		p.report(inTime == p.trials, "shield %v: a zero within %v in %d of %d trials; p50 %v, slowest %v",
-			signal, stopLimit, inTime, p.trials, percentile(delays, 50), percentile(delays, 100))
+		p.report(inTime == p.trials, "%s: a zero within %v in %d of %d trials; p50 %v, slowest %v",
+			unix.SignalName(signal), stopLimit, inTime, p.trials, percentile(delays, 50), percentile(delays, 100))
 	}
 	return nil
 }
