@@ -8,6 +8,7 @@ demo test-demo:
 # `make campaign SEED=N TRACE=out/episode.png` replays one episode step by step.
 EPISODES ?= 10000
 SEED ?= 1
+POLICY ?= drive
 MAPS ?= $(wildcard $(foreach map,turtlebot3_world depot warehouse,../shared/data/ros/maps/$(map).yaml))
 campaign:
-	go run ./test/campaign -episodes $(EPISODES) -seed $(SEED) $(if $(TRACE),-trace $(TRACE)) $(MAPS)
+	go run ./test/campaign -episodes $(EPISODES) -seed $(SEED) -policy $(POLICY) $(if $(TRACE),-trace $(TRACE)) $(MAPS)

@@ -45,14 +45,14 @@ type site struct {
 	world *sim.World
 }
 
-// New prepares a campaign on generated worlds and on the given Nav2 maps.
-func New(maps ...string) (*Campaign, error) {
-	stock, err := policy.Load("drive")
+// New prepares a campaign with a policy, by name or path, on generated worlds and on the given Nav2 maps.
+func New(policyName string, maps ...string) (*Campaign, error) {
+	rules, err := policy.Load(policyName)
 	if err != nil {
 		return nil, err
 	}
 	turtle, plain := []sim.Habit{sim.Gazebo, sim.LDS01, sim.LDS02}, []sim.Habit{sim.Gazebo}
-	c := &Campaign{policy: stock, fleet: []model{
+	c := &Campaign{policy: rules, fleet: []model{
 		{name: "turtlebot3_burger", beams: 360, habits: turtle},
 		{name: "turtlebot3_waffle", beams: 360, habits: turtle},
 		{name: "round", beams: 360, habits: plain},

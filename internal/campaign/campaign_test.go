@@ -16,7 +16,7 @@ import (
 
 func generated(t *testing.T, maps ...string) *Campaign {
 	t.Helper()
-	c, err := New(maps...)
+	c, err := New("drive", maps...)
 	require.NoError(t, err)
 	return c
 }

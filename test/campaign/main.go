@@ -13,13 +13,14 @@ import (
 func main() {
 	episodes := flag.Int("episodes", 10000, "how many episodes to run")
 	seed := flag.Uint64("seed", 1, "the first episode's seed")
+	policy := flag.String("policy", "drive", "the shield's policy: a stock name or a path")
 	trace := flag.String("trace", "", "print the shield's every step in the first episode, and draw it in this PNG `file`")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: campaign [flags] [MAP.yaml...]")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	met, err := run(*seed, *episodes, *trace, flag.Args())
+	met, err := run(*seed, *episodes, *policy, *trace, flag.Args())
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "campaign:", err)
 		os.Exit(2)
@@ -29,12 +30,12 @@ func main() {
 	}
 }
 
-func run(seed uint64, episodes int, trace string, maps []string) (met bool, err error) {
+func run(seed uint64, episodes int, policy, trace string, maps []string) (met bool, err error) {
 	const mostEpisodes = 1_000_000
 	if episodes < 1 || episodes > mostEpisodes {
 		return false, fmt.Errorf("-episodes takes 1 to %d, not %d", mostEpisodes, episodes)
 	}
-	c, err := campaign.New(maps...)
+	c, err := campaign.New(policy, maps...)
 	if err != nil {
 		return false, err
 	}
