@@ -19,6 +19,7 @@ type Outline struct {
 type Side struct {
 	From, Along, Outward Vec2 // Along and Outward are unit vectors
 	Length               float64
+	Offset               float64 // of its line from the origin, along Outward
 }
 
 // Circle is a disc about the origin.
@@ -49,7 +50,7 @@ func Polygon(points []Vec2) (Outline, error) {
 	for i, c := range corners {
 		side := corners[(i+1)%len(corners)].Sub(c)
 		along := side.Scale(1 / side.Len())
-		o.Sides = append(o.Sides, Side{c, along, along.Left().Scale(-1), side.Len()})
+		o.Sides = append(o.Sides, Side{c, along, along.Left().Scale(-1), side.Len(), c.Cross(along)})
 		o.Reach = max(o.Reach, c.Len())
 		o.Convex = o.Convex && side.Cross(corners[(i+2)%len(corners)].Sub(c)) >= 0
 	}
@@ -75,7 +76,7 @@ func (o *Outline) Distance(p Vec2) float64 {
 		// Unless p is off a corner, the nearest side is the one that it is furthest outside.
 		furthest, gap := 0, math.Inf(-1)
 		for i := range o.Sides {
-			if g := p.Sub(o.Sides[i].From).Dot(o.Sides[i].Outward); g > gap {
+			if g := p.Dot(o.Sides[i].Outward) - o.Sides[i].Offset; g > gap {
 				furthest, gap = i, g
 			}
 		}

@@ -121,6 +121,15 @@ func (t *Points) NearestTo(p geom.Vec2) (point geom.Vec2, distance float64) {
 	return t.Nearest(&geom.Outline{Corners: origin[:]}, geom.Pose2{At: p, Heading: geom.Vec2{X: 1}}, math.Inf(1))
 }
 
+// anyWithin reports whether a leaf's circle comes within radius of centre.
+func (t *Points) anyWithin(index int32, centre geom.Vec2, radius float64) bool {
+	n := &t.nodes[index]
+	if apart := n.centre.Sub(centre); apart.Dot(apart) > (radius+n.radius)*(radius+n.radius) {
+		return false
+	}
+	return n.second == 0 || t.anyWithin(index+1, centre, radius) || t.anyWithin(n.second, centre, radius)
+}
+
 // Within lists the points that are no further than radius from centre.
 func (t *Points) Within(centre geom.Vec2, radius float64) (near []geom.Vec2) {
 	for pending := []int32{0}; len(pending) > 0 && len(t.nodes) > 0; {

@@ -57,11 +57,34 @@ func (s *Sweeper) Fastest(v geom.Velocity) float64 { return v.Speed() + v.TurnRa
 
 // Clear is the largest scale, up to most, at which the whole motion keeps every field's margin.
 func (s *Sweeper) Clear(m *Motion, most float64, fields []Field) Limit {
+	if s.roomy(m, most, fields) {
+		return Limit{Scale: most, Field: -1}
+	}
 	s.kept, s.escaping = s.kept[:0], false
 	for i := range fields {
 		s.kept = append(s.kept, fields[i].Margin)
 	}
 	return s.clearUneven(m, s.search(m, most, fields), fields)
+}
+
+// roomy reports that no point is within the furthest that any path could take the body, so that none need be laid.
+func (s *Sweeper) roomy(m *Motion, most float64, fields []Field) bool {
+	// Each wheel's or axis's velocity stays between the measured and the commanded one.
+	target := m.Command.Scale(most)
+	speed, change := max(m.Measured.Speed(), target.Speed()), target.Sub(m.Measured)
+	stopping := max(s.StopTime(m.Measured), s.StopTime(target))
+	if s.Actuation == ByWheel {
+		speed += change.TurnRate() * s.braking / s.turnBraking / 2
+	} else if s.Actuation == ByAxis {
+		stopping = speed/s.braking + max(m.Measured.TurnRate(), target.TurnRate())/s.turnBraking
+	}
+	reach := s.Body.Reach + m.Measured.Speed()*m.Lead + speed*(m.Hold+stopping)
+	for i := range fields {
+		if f := &fields[i]; len(f.Points.nodes) > 0 && f.Points.anyWithin(0, f.Pose.At, reach+f.Margin) {
+			return false
+		}
+	}
+	return true
 }
 
 // Admit is Clear, but a slow base that is too close may also escape: move slowly without losing clearance.
