@@ -21,8 +21,12 @@ type plan struct {
 
 // judge decides a reach. One that is denied gets a second hearing as a retreat; if that fails too, the first reason stands.
 func (m *Machine) judge(r *reach, d *gate.Decision) (rate float64) {
-	r.retreat = false
+	r.retreat, r.exact = false, false
 	if m.gate.Decide(r, m.world, d); !d.Verdict.Admits() {
+		r.exact = true // a remembered gap is a little short, which must not be what stops the arm
+		m.gate.Decide(r, m.world, d)
+	}
+	if !d.Verdict.Admits() {
 		r.retreat = true
 		if m.gate.Decide(r, m.world, &m.second); m.second.Verdict.Admits() {
 			m.second.CopyTo(d)

@@ -13,9 +13,11 @@ import (
 	"motionshield/internal/armsim"
 	"motionshield/internal/bag"
 	"motionshield/internal/geom"
+	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/internal/shareddata"
 	"motionshield/pkg/msgs"
+	"motionshield/pkg/policy"
 )
 
 func pandaProfile(tb testing.TB) *profile.Profile {
@@ -33,7 +35,7 @@ func pandaMove(p *profile.Profile) *msgs.JointTrajectory {
 	for i := range 100 {
 		u := float64(i) / 99
 		point := msgs.JointTrajectoryPoint{Positions: pandaReady(), TimeFromStart: msgs.TimeOf(seconds(3 * u))}
-		for j, by := range []float64{1.2, 0.9, 0.3, 0.5, -0.3, 0.5, 1} {
+		for j, by := range []float64{1.2, 0.9, 0.3, 0.5, -0.3, -0.2, -0.5} {
 			point.Positions[j] += by * u * u * u * (10 - 15*u + 6*u*u)
 			point.Velocities = append(point.Velocities, by*30*u*u*(1-u)*(1-u)/3)
 			point.Accelerations = append(point.Accelerations, by*60*u*(1-u)*(1-2*u)/9)
@@ -53,20 +55,26 @@ func TestTheStockPandaMovesAndGrasps(t *testing.T) {
 	r.refused(r.move(down, 2), "swept_path_clear_of_obstacles")
 }
 
-// cluttered is a Panda among 20 detected boxes, all within its reach and none in the way of pandaMove.
-func cluttered(b *testing.B, people ...msgs.Detection3D) (*rig, *msgs.JointTrajectory) {
+// cluttered is a Panda among 20 detected boxes, all within its reach and each at least 1 cm more than the margin from pandaMove.
+func cluttered(b *testing.B) (*rig, *msgs.JointTrajectory) {
 	p, random := pandaProfile(b), rand.New(rand.NewPCG(1, 1))
 	tracked, err := armsim.Profile()
 	require.NoError(b, err)
 	p.People, p.Arm.Objects, p.Arm.Classes = tracked.People, tracked.Arm.Objects, tracked.Arm.Classes
 	r, move := watch(b, p, "", pandaReady()), pandaMove(p)
-	for r.People = people; len(r.Objects) < 20; {
+	unhindered := r.Core.Arm().Propose(r.Now(), "", move, true)
+	require.Equal(b, policy.Allow, unhindered.Verdict, unhindered.Packet().Counterexample)
+	for len(r.Objects) < 20 {
 		at := geom.Unit(2 * math.Pi * random.Float64()).Scale(0.2 + 0.6*random.Float64())
-		r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{at.X, at.Y, random.Float64()}, [3]float64{0.1, 0.1, 0.1}))
-		if r.settle(); !r.Core.Arm().Propose(r.Now(), "", move, true).Verdict.Admits() {
+		r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{at.X, at.Y, random.Float64()}, [3]float64{0.12, 0.12, 0.12}))
+		if r.settle(); r.Core.Arm().Propose(r.Now(), "", move, true).Verdict != policy.Allow {
 			r.Objects = r.Objects[:len(r.Objects)-1]
 		}
 	}
+	for i := range r.Objects {
+		r.Objects[i].Bbox.Size = msgs.Vector3{X: 0.1, Y: 0.1, Z: 0.1}
+	}
+	r.settle()
 	r.OnRecord = nil
 	return r, move
 }
@@ -78,15 +86,32 @@ func BenchmarkAdmitPanda(b *testing.B) {
 	}
 }
 
-// The step is timed at the start of the move, when all of it is left to check.
+// A step is a new list of detections, each 1 mm off at random, with all of the move left to check. Steps are 20 ms apart.
+// "shifted" moves one box by 1 cm each time, which forces a whole new search.
 func BenchmarkMonitorPanda(b *testing.B) {
-	for _, people := range [][]msgs.Detection3D{nil, {armsim.Person(2, 2)}} {
-		b.Run(fmt.Sprint(len(people), " people"), func(b *testing.B) {
-			r, move := cluttered(b, people...)
-			require.True(b, r.Core.Arm().Propose(r.Now(), "", move, false).Verdict.Admits())
-			for b.Loop() {
-				r.Core.Arm().Redecide(r.Now())
+	for _, name := range []string{"jitter", "shifted"} {
+		b.Run(name, func(b *testing.B) {
+			r, move := cluttered(b)
+			random, lists := rand.New(rand.NewPCG(2, 2)), make([][]byte, 64)
+			for i := range lists {
+				seen := slices.Clone(r.Objects)
+				for k := range seen {
+					seen[k].Bbox.Center.Position.X += 0.001 * random.Float64()
+				}
+				if name == "shifted" {
+					seen[0].Bbox.Center.Position.Z += 0.01 * float64(i%2)
+				}
+				lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: seen})
 			}
+			inputs, now, step := r.Core.Ports().Inputs, r.Now(), 0
+			input := inputs[slices.IndexFunc(inputs, func(in machine.Input) bool { return in.Topic == "objects" })]
+			require.True(b, r.Core.Arm().Propose(now, "", move, false).Verdict.Admits())
+			for b.Loop() {
+				step++
+				now.Mono, now.ROS = now.Mono+machine.TickPeriod, now.ROS+1 // ROS time creeps, so that the arm stays at the start
+				input.Deliver(now, lists[step%len(lists)])
+			}
+			require.Equal(b, "moving as asked", r.Core.Arm().Status(now).Message)
 		})
 	}
 }
@@ -118,6 +143,7 @@ func BenchmarkAdmitUR10Bag(b *testing.B) {
 	}
 }
 
+// Each cloud is encoded, reduced, and checked against a running move.
 func BenchmarkCloud(b *testing.B) {
 	for _, size := range []int{30_000, 300_000} {
 		b.Run(fmt.Sprint(size, " points"), func(b *testing.B) {
@@ -127,18 +153,11 @@ func BenchmarkCloud(b *testing.B) {
 				points[i] = geom.Vec3{X: 2*random.Float64() - 1, Y: 2*random.Float64() - 1, Z: -0.01}
 			}
 			cloud := cloudOf(r.Header(), points)
-			b.Run("reduce", func(b *testing.B) {
-				for b.Loop() {
-					r.Send("points", cloud)
-				}
-			})
-			b.Run("monitor", func(b *testing.B) {
+			r.Send("points", cloud)
+			require.True(b, r.Core.Arm().Propose(r.Now(), "", &r.Move(pose(pan, 1.5), seconds(3)).Trajectory, false).Verdict.Admits())
+			for b.Loop() {
 				r.Send("points", cloud)
-				require.True(b, r.Core.Arm().Propose(r.Now(), "", &r.Move(pose(pan, 1.5), seconds(3)).Trajectory, false).Verdict.Admits())
-				for b.Loop() {
-					r.Core.Arm().Redecide(r.Now())
-				}
-			})
+			}
 		})
 	}
 }

@@ -39,7 +39,10 @@ func newCell(settings *profile.Arm, model *Model, held *load) *cell {
 	c := &cell{
 		body: body, load: held, reach: body.Reach(), masses: masses, itself: clearance.Itself(body), passing: clearance.NewOutside(body),
 		workspace: clearance.Inside(body, "workspace", []solid.Box{settings.Workspace.Box()}),
-		obstacles: outside(body, settings.Obstacles, isLoad), restricted: outside(body, settings.Restricted, nil),
+		obstacles: outside(body, settings.Obstacles), restricted: outside(body, settings.Restricted),
+	}
+	for i := range c.obstacles.Things {
+		c.obstacles.Things[i].Spares = restingOn(body, &c.obstacles.Things[i].Box)
 	}
 	var observed []solid.Box
 	for _, volume := range settings.Observed {
@@ -55,10 +58,21 @@ func newCell(settings *profile.Arm, model *Model, held *load) *cell {
 	return c
 }
 
-func outside(body *kinematics.Body, volumes []profile.Volume, spares func(*kinematics.Part) bool) *clearance.Outside {
+// restingOn spares the load, which must be free to touch a table, and a first link that only turns where it is mounted.
+func restingOn(body *kinematics.Body, obstacle *solid.Box) func(*kinematics.Part) bool {
+	mounted := map[int]bool{}
+	for i := range body.Parts {
+		if part := &body.Parts[i]; part.Frame == 1 && body.AlwaysAt(part, obstacle) {
+			mounted[part.Link] = true
+		}
+	}
+	return func(part *kinematics.Part) bool { return part.Load || part.Frame == 1 && mounted[part.Link] }
+}
+
+func outside(body *kinematics.Body, volumes []profile.Volume) *clearance.Outside {
 	subject := clearance.NewOutside(body)
 	for _, volume := range volumes {
-		subject.Things = append(subject.Things, clearance.Thing{Name: volume.Name, Box: volume.Box(), Spares: spares})
+		subject.Things = append(subject.Things, clearance.Thing{Name: volume.Name, Box: volume.Box()})
 	}
 	return subject
 }

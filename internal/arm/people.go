@@ -49,7 +49,7 @@ type personGap struct {
 	clearance.Nearest
 }
 
-func (r *reach) gapTo(person *perception.Person) clearance.Nearest {
+func (r *reach) gapTo(index int, person *perception.Person) clearance.Nearest {
 	radius := r.m.profile.People.Radius
 	if beyond := person.At.XY().Len() - radius - r.m.cell.reach; beyond > distantPerson {
 		return clearance.Nearest{Gap: min(beyond, peopleHorizon)}
@@ -60,9 +60,12 @@ func (r *reach) gapTo(person *perception.Person) clearance.Nearest {
 	}
 	subject := r.cell.passing
 	subject.Things = append(subject.Things[:0], clearance.Thing{Name: "a person", Box: upright})
-	return r.m.search.Nearest(subject, clearance.Query{
-		Body: r.cell.body, Curve: r.curve, From: r.from, Horizon: peopleHorizon, Retreat: r.retreat, Leeway: retreatLeeway,
-	})
+	for len(r.memos.people) <= index {
+		r.memos.people = append(r.memos.people, clearance.Memo{})
+	}
+	query := r.query(peopleHorizon)
+	query.Leeway = retreatLeeway
+	return r.sensed(&r.memos.people[index], subject, query)
 }
 
 // locatePeople fills in the gaps of a plain motion. A retreat is only ever measured just after one.
@@ -76,9 +79,9 @@ func (r *reach) locatePeople(e evidence) {
 		e.Refuse(perception.NoTransformRule, "People cannot be placed: "+err.Error())
 		return
 	}
-	for _, person := range m.world.People {
+	for i, person := range m.world.People {
 		person.At = root.Inverse().Apply(person.At)
-		r.people = append(r.people, personGap{person, r.gapTo(&person)})
+		r.people = append(r.people, personGap{person, r.gapTo(i, &person)})
 	}
 }
 
@@ -102,7 +105,7 @@ func (r *reach) measurePeople(e evidence, moving bool) {
 		person := &r.people[i]
 		approach := person.Nearest
 		if r.retreat {
-			approach = r.gapTo(&person.Person)
+			approach = r.gapTo(i, &person.Person)
 		}
 		if approach.Gap < peopleHorizon {
 			approach.Gap = max(0, approach.Gap-settings.Speed*m.world.Age(person.Stamp).Seconds())

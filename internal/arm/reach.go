@@ -15,7 +15,6 @@ import (
 const (
 	obstacleHorizon  = 0.1
 	riskHorizon      = 0.3
-	selfHorizon      = 0.03
 	stabilityHorizon = 1.0
 	unlimitedSpeed   = 100.0 // m/s
 )
@@ -32,17 +31,22 @@ const (
 
 // reach proposes to run a curve from some time on it. It is decided on admission and again while it runs.
 type reach struct {
-	m       *Machine
-	curve   *spline.Curve
-	demand  spline.Demand
-	from    float64
-	retreat bool
+	m              *Machine
+	curve          *spline.Curve
+	demand         spline.Demand
+	from           float64
+	retreat, exact bool
 
 	// What depends only on the curve and the cell is measured once, and holds for every later from.
 	cell    *cell
 	fastest clearance.Fastest
 	fixed   [2]*fixedGaps // as a plain motion, and as a retreat
-	people  []personGap   // of the last plain measure
+
+	people []personGap // of the last plain measure
+	memos  struct {
+		objects, risky, cloud clearance.Memo
+		people                []clearance.Memo
+	}
 }
 
 type fixedGaps struct{ workspace, observed, restricted, obstacle, itself, stability clearance.Nearest }
@@ -85,7 +89,16 @@ func (r *reach) nearest(subject clearance.Subject, horizon float64) clearance.Ne
 	if subject == nil {
 		return clearance.Nearest{Gap: horizon}
 	}
-	return r.m.search.Nearest(subject, clearance.Query{Body: r.cell.body, Curve: r.curve, From: r.from, Horizon: horizon, Retreat: r.retreat})
+	return r.m.search.Nearest(subject, r.query(horizon))
+}
+
+func (r *reach) query(horizon float64) clearance.Query {
+	return clearance.Query{Body: r.cell.body, Curve: r.curve, From: r.from, Horizon: horizon, Retreat: r.retreat, Exact: r.exact}
+}
+
+// sensed is nearest for what a sensor reports again and again.
+func (r *reach) sensed(memo *clearance.Memo, subject clearance.Subject, query clearance.Query) clearance.Nearest {
+	return memo.Nearest(&r.m.search, subject, query, r.m.world.Now.Mono)
 }
 
 func (r *reach) postureAt(t float64) kinematics.Posture {

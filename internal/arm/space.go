@@ -7,14 +7,18 @@ import (
 )
 
 func (r *reach) fixedGaps() *fixedGaps {
-	slot := &r.fixed[0]
+	slot, plain := &r.fixed[0], r.fixed[0]
 	if r.retreat {
 		slot = &r.fixed[1]
 	}
 	if c := r.cell; *slot == nil {
+		itself := r.query(r.m.settings.SelfHorizon)
+		if plain != nil { // the slowest search, and so the one worth sparing
+			itself.Plain = &plain.itself
+		}
 		*slot = &fixedGaps{
 			r.nearest(c.workspace, obstacleHorizon), r.nearest(c.observed, riskHorizon), r.nearest(c.restricted, obstacleHorizon),
-			r.nearest(c.obstacles, obstacleHorizon), r.nearest(c.itself, selfHorizon), r.nearest(c.balance, stabilityHorizon),
+			r.nearest(c.obstacles, obstacleHorizon), r.m.search.Nearest(c.itself, itself), r.nearest(c.balance, stabilityHorizon),
 		}
 	}
 	return *slot
@@ -50,21 +54,21 @@ func (r *reach) measureSpace(e evidence) {
 	r.gap(e, "stability_margin", &fixed.stability)
 	e.number("tipping_speed", r.tippingSpeed(fixed.stability.Gap))
 
-	obstacle, sensed := fixed.obstacle, e.from(fromProfile, 0)
-	risky, seen := clearance.Nearest{Gap: riskHorizon}, sensed
+	obstacle, source := fixed.obstacle, e.from(fromProfile, 0)
+	risky, seen := clearance.Nearest{Gap: riskHorizon}, source
 	if m.objects != nil {
 		seen = e.from(m.objects.Topic, m.world.Age(m.objects.Stamp))
-		if n := r.nearest(r.detected(false), obstacleHorizon); n.Gap < obstacle.Gap {
-			obstacle, sensed = n, seen
+		if n := r.sensed(&r.memos.objects, r.detected(false), r.query(obstacleHorizon)); n.Gap < obstacle.Gap {
+			obstacle, source = n, seen
 		}
-		risky = r.nearest(r.detected(true), riskHorizon)
+		risky = r.sensed(&r.memos.risky, r.detected(true), r.query(riskHorizon))
 	}
 	if m.cloud != nil {
-		if n := r.nearest(m.cloud.subject, obstacleHorizon); n.Gap < obstacle.Gap {
-			obstacle, sensed = n, e.from(m.cloud.Topic, m.world.Age(m.cloud.Stamp))
+		if n := r.sensed(&r.memos.cloud, m.cloud.subject, r.query(obstacleHorizon)); n.Gap < obstacle.Gap {
+			obstacle, source = n, e.from(m.cloud.Topic, m.world.Age(m.cloud.Stamp))
 		}
 	}
-	r.solidGap(sensed, "obstacle_clearance", &obstacle)
+	r.solidGap(source, "obstacle_clearance", &obstacle)
 	r.solidGap(seen, "risky_clearance", &risky)
 }
 

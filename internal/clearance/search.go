@@ -17,6 +17,7 @@ const (
 	precision, relativePrecision, coarsestPrecision = 0.001, 0.1, 0.03
 	// While a link may move further than these in a stretch, finer shapes seldom settle it and are not tried.
 	roughTravel, wholeTravel = 0.15, 0.04
+	finestTravel             = precision / 4
 	// retreatDip is how much nearer a retreat may come on its way. It must not end nearer at all.
 	retreatDip = 0.001
 	// maxMeasurements bounds the work of one search.
@@ -39,6 +40,8 @@ type Subject interface {
 type pair struct {
 	mover, target int32
 	start         float64 // in a retreat, the gap to keep
+	// tooLittle is a gap that did not settle a longer stretch around here. Measuring again waits until it would.
+	tooLittle float64
 }
 
 // Query asks for the least gap between From and the end of the curve.
@@ -51,6 +54,10 @@ type Query struct {
 	Retreat bool
 	// Leeway, if not zero, lets a retreat bring a link as near as the nearest link starts, but not within this.
 	Leeway float64
+	// Exact forbids a Memo to answer for things that have shifted at all.
+	Exact bool
+	// Plain, if known, is the answer without Retreat. It stands if nothing starts within the horizon.
+	Plain *Nearest
 }
 
 // Nearest is a lower bound on the gap, zero for contact, and the nearest place that was measured.
@@ -93,8 +100,8 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 	for _, list := range []*[]float64{&s.positions, &s.moved, &s.odometers[0], &s.odometers[1], &s.odometers[2]} {
 		*list = sized(*list, query.Curve.Joints)
 	}
-	if query.Retreat {
-		s.measureEnds()
+	if query.Retreat && s.measureEnds() > query.Horizon+retreatDip && query.Plain != nil {
+		return *query.Plain
 	}
 	s.stretches = append(s.stretches[:0], stretch{query.From, query.Curve.Duration(), 0, len(s.open)})
 	for work := 0; len(s.stretches) > 0; {
@@ -112,6 +119,8 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 	return s.nearest
 }
 
+func precisionAt(gap float64) float64 { return min(precision+relativePrecision*gap, coarsestPrecision) }
+
 func sized(list []float64, n int) []float64 {
 	if cap(list) < n {
 		return make([]float64, n)
@@ -125,12 +134,12 @@ func (s *Search) moveTo(t float64) {
 	s.subject.place(s.posture)
 }
 
-// measureEnds notes the gap that each pair must keep, and counts the pairs that end up nearer.
-func (s *Search) measureEnds() {
+// measureEnds notes the gap that each pair must keep, and counts the pairs that end up nearer. It returns the least gap at the start.
+func (s *Search) measureEnds() (nearest float64) {
 	s.moveTo(s.From)
-	nearest := math.Inf(1)
+	nearest = math.Inf(1)
 	for i, p := range s.open {
-		s.open[i].start, _ = s.subject.gap(p, s.Horizon)
+		s.open[i].start, _ = s.subject.gap(p, s.Horizon+2*retreatDip)
 		nearest = min(nearest, s.open[i].start)
 	}
 	s.moveTo(s.Curve.Duration())
@@ -144,6 +153,7 @@ func (s *Search) measureEnds() {
 			s.nearest.Gap = min(s.nearest.Gap, gap)
 		}
 	}
+	return nearest
 }
 
 func (s *Search) examine(st stretch) {
@@ -163,7 +173,7 @@ func (s *Search) examine(st stretch) {
 				travel += lever * s.moved[j]
 			}
 		}
-		if !s.settle(p, travel, middle) {
+		if !s.settle(&p, travel, middle) {
 			s.nextOpen = append(s.nextOpen, p)
 		}
 	}
@@ -173,25 +183,29 @@ func (s *Search) examine(st stretch) {
 }
 
 // settle reports whether a pair needs no more work in a stretch, and if so counts its bound.
-func (s *Search) settle(p pair, travel, t float64) bool {
+func (s *Search) settle(p *pair, travel, t float64) bool {
 	excused := math.Inf(1)
 	if s.Retreat {
 		excused = p.start - retreatDip
 	}
-	gap := s.subject.rough(p)
-	if bound := gap - travel; bound < s.nearest.Gap && bound < excused && travel < roughTravel {
+	gap := s.subject.rough(*p)
+	hopeless := p.tooLittle > s.settles+travel/4 && p.tooLittle-travel < min(s.settles, excused) && travel >= finestTravel
+	if bound := gap - travel; bound < s.nearest.Gap && bound < excused && travel < roughTravel && !hopeless {
 		enough := min(s.measured, s.Horizon)
 		if travel < wholeTravel {
 			enough = max(enough, s.settles+travel)
 		}
 		var at geom.Vec3
-		if gap, at = s.subject.gap(p, enough); gap < excused {
-			s.note(p, gap, at, t)
+		if gap, at = s.subject.gap(*p, enough); gap < excused {
+			s.note(*p, gap, at, t)
+		}
+		if p.tooLittle = 0; gap < enough {
+			p.tooLittle = gap
 		}
 	}
 	switch bound := gap - travel; {
 	case bound >= excused:
-	case bound >= s.settles || travel < precision/4:
+	case bound >= s.settles || travel < finestTravel:
 		s.nearest.Gap = min(s.nearest.Gap, bound)
 	default:
 		return false
@@ -201,7 +215,7 @@ func (s *Search) settle(p pair, travel, t float64) bool {
 
 func (s *Search) note(p pair, gap float64, at geom.Vec3, t float64) {
 	if gap < s.measured {
-		s.measured, s.settles = gap, min(s.Horizon, gap-min(precision+relativePrecision*gap, coarsestPrecision))
+		s.measured, s.settles = gap, min(s.Horizon, gap-precisionAt(gap))
 		s.nearest.Link, s.nearest.Other = s.subject.names(p)
 		s.nearest.Time, s.nearest.Point = t, at
 	}

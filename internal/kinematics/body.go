@@ -16,9 +16,10 @@ type Body struct {
 	Parts []Part
 	// Pairs are the parts that are checked against each other.
 	Pairs []Pair
-	// Nested names the pairs left out because their capsules nearly always touch.
-	Nested []string
-	reach  []float64 // for each frame, the longest lever of any point of the surface
+	// Nested names the pairs left out because their shapes touch in most postures.
+	Nested   []string
+	postures []Posture // a sample
+	reach    []float64 // for each frame, the longest lever of any point of the surface
 }
 
 // Part is the shape of one link, or of the load in the gripper.
@@ -30,7 +31,7 @@ type Part struct {
 	solid.Cover
 	// Levers bound how far the axes of its capsules move per unit of each joint.
 	Levers  []float64
-	byFrame []float64
+	byFrame []float64 // likewise for any point of its surface, per unit of each frame
 }
 
 // Pair is two parts, with a bound on how much the gap between them changes per unit of each joint.
@@ -109,15 +110,15 @@ func sweep(cover solid.Cover, toJoint geom.Pose3, joint *urdf.Joint) []solid.Fac
 }
 
 func (b *Body) add(part Part) {
-	part.byFrame = make([]float64, len(b.frames))
+	axes := make([]float64, len(b.frames))
 	for _, capsule := range append([]solid.Capsule{part.Whole}, part.Pieces...) {
-		for _, end := range []geom.Vec3{capsule.A, capsule.B} {
-			raise(part.byFrame, b.levers(part.Frame, end, 0))
-		}
+		raise(axes, b.levers(part.Frame, capsule.A, 0))
+		raise(axes, b.levers(part.Frame, capsule.B, 0))
 	}
-	raise(b.reach, b.levers(part.Frame, part.Whole.A, part.Whole.Radius))
-	raise(b.reach, b.levers(part.Frame, part.Whole.B, part.Whole.Radius))
-	part.Levers = b.byJoint(part.byFrame, 0)
+	part.byFrame = b.levers(part.Frame, part.Whole.A, part.Whole.Radius)
+	raise(part.byFrame, b.levers(part.Frame, part.Whole.B, part.Whole.Radius))
+	raise(b.reach, part.byFrame)
+	part.Levers = b.byJoint(axes)
 	b.Parts = append(b.Parts, part)
 }
 

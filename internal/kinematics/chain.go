@@ -145,23 +145,39 @@ func (c *Chain) Twists(posture Posture, velocities []float64, into []Twist) []Tw
 func (c *Chain) levers(from int, centre geom.Vec3, radius float64) []float64 {
 	levers := make([]float64, len(c.frames))
 	for i := from; i != 0; i = c.frames[i].parent {
-		f := &c.frames[i]
-		if f.slides {
-			joint := &c.Robot.Links[f.link].Joint
-			levers[i], centre.Z, radius = 1, centre.Z+(joint.Lower+joint.Upper)/2, radius+(joint.Upper-joint.Lower)/2
-		} else {
-			radius += centre.XY().Len()
-			levers[i], centre = radius, geom.Vec3{Z: centre.Z}
-		}
-		centre = f.origin.Apply(centre)
+		levers[i], centre, radius = c.swing(i, centre, radius, 1)
+		centre = c.frames[i].origin.Apply(centre)
 	}
 	return levers
 }
 
-// byJoint sums levers over the frames that each joint drives, leaving out a frame and those above it.
-func (c *Chain) byJoint(levers []float64, above int) []float64 {
+// leversDown is levers about the frames that hang from the ball's own, as far as one of them.
+func (c *Chain) leversDown(from, to int, centre geom.Vec3, radius float64) []float64 {
+	var path []int
+	for i := to; i != from; i = c.frames[i].parent {
+		path = append(path, i)
+	}
+	levers := make([]float64, len(c.frames))
+	for _, i := range slices.Backward(path) {
+		levers[i], centre, radius = c.swing(i, c.frames[i].origin.Inverse().Apply(centre), radius, -1)
+	}
+	return levers
+}
+
+// swing is a ball's lever about a frame, and a ball that holds it wherever that frame's motion takes it.
+func (c *Chain) swing(frame int, centre geom.Vec3, radius, sense float64) (lever float64, _ geom.Vec3, _ float64) {
+	if f := &c.frames[frame]; f.slides {
+		joint := &c.Robot.Links[f.link].Joint
+		return 1, centre.Add(geom.Vec3{Z: sense * (joint.Lower + joint.Upper) / 2}), radius + (joint.Upper-joint.Lower)/2
+	}
+	radius += centre.XY().Len()
+	return radius, geom.Vec3{Z: centre.Z}, radius
+}
+
+// byJoint sums levers over the frames that each joint drives.
+func (c *Chain) byJoint(levers []float64) []float64 {
 	sums := make([]float64, len(c.Joints))
-	for i := above + 1; i < len(c.frames); i++ {
+	for i := 1; i < len(c.frames); i++ {
 		sums[c.frames[i].joint] += levers[i] * math.Abs(c.frames[i].multiplier)
 	}
 	return sums

@@ -29,7 +29,7 @@ func (m *Masses) Add(link int, centre geom.Vec3, mass float64) {
 	m.Total += mass
 	m.masses[mount.frame] += mass
 	m.moments[mount.frame] = m.moments[mount.frame].Add(centre.Scale(mass))
-	for joint, lever := range m.chain.byJoint(m.chain.levers(mount.frame, centre, 0), 0) {
+	for joint, lever := range m.chain.byJoint(m.chain.levers(mount.frame, centre, 0)) {
 		m.levers[joint] += mass * lever
 	}
 }

@@ -3,22 +3,23 @@ package kinematics
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"motionshield/internal/geom"
 	"motionshield/internal/solid"
 	"motionshield/internal/urdf"
 )
 
-// Capsules stand off the links that they cover, so those of two links in one wrist may touch in nearly every
-// posture. Checking such a pair would forbid all motion and tell nothing.
+// The collision shapes of two links may overlap in most postures, by design. Checking such a pair would forbid
+// most motion and tell nothing.
 const (
-	nestedGap      = 0.015
+	nestedGap      = 0.012
 	nestedShare    = 0.5
 	nestedPostures = 200
 )
 
 func (b *Body) pairUp(exemptions *urdf.Exemptions) {
-	postures := b.samplePostures()
+	b.postures = b.samplePostures()
 	for i := range b.Parts {
 		for k := range i {
 			p, q := &b.Parts[i], &b.Parts[k]
@@ -26,7 +27,7 @@ func (b *Body) pairUp(exemptions *urdf.Exemptions) {
 				continue
 			}
 			touching := 0.0
-			for _, posture := range postures {
+			for _, posture := range b.postures {
 				if gap, _ := p.Gap(q, posture, nestedGap); gap < nestedGap {
 					touching++
 				}
@@ -35,14 +36,35 @@ func (b *Body) pairUp(exemptions *urdf.Exemptions) {
 				b.Nested = append(b.Nested, q.Name+" and "+p.Name)
 				continue
 			}
-			meeting := b.meeting(p.Frame, q.Frame)
-			levers := b.byJoint(p.byFrame, meeting)
-			for joint, lever := range b.byJoint(q.byFrame, meeting) {
-				levers[joint] += lever
-			}
-			b.Pairs = append(b.Pairs, Pair{i, k, levers})
+			b.Pairs = append(b.Pairs, Pair{i, k, b.pairLevers(p, q)})
 		}
 	}
+}
+
+// pairLevers uses that a joint between two parts can be seen to turn either of them, so the shorter lever holds.
+func (b *Body) pairLevers(p, q *Part) []float64 {
+	meeting := b.meeting(p.Frame, q.Frame)
+	levers := make([]float64, len(b.frames))
+	for _, side := range [][2]*Part{{p, q}, {q, p}} {
+		moved, other := side[0], side[1]
+		back := moved.byFrame
+		if other.Frame == meeting {
+			back = b.leversDown(meeting, moved.Frame, other.Whole.A, other.Whole.Radius)
+			raise(back, b.leversDown(meeting, moved.Frame, other.Whole.B, other.Whole.Radius))
+		}
+		for i := moved.Frame; i != meeting; i = b.frames[i].parent {
+			levers[i] = min(moved.byFrame[i], back[i])
+		}
+	}
+	return b.byJoint(levers)
+}
+
+// AlwaysAt reports whether a part is at a box in every posture, as the first link may be at the table it stands on.
+func (b *Body) AlwaysAt(part *Part, box *solid.Box) bool {
+	return !slices.ContainsFunc(b.postures, func(posture Posture) bool {
+		gap, _ := part.Cover.Gap(&posture[part.Frame], nestedGap, func(c solid.Capsule) (float64, geom.Vec3) { return box.ToCapsule(&c) })
+		return gap >= nestedGap
+	})
 }
 
 func (c *Chain) adjacent(a, b int) bool { return a == b || c.frames[max(a, b)].parent == min(a, b) }
@@ -65,12 +87,5 @@ func (c *Chain) samplePostures() []Posture {
 // Gap is a lower bound on the distance between two parts, and the point of p's axis where it is least.
 // Once the bound is known to exceed enough, it is refined no further.
 func (p *Part) Gap(q *Part, posture Posture, enough float64) (float64, geom.Vec3) {
-	whole := q.Whole.Moved(&posture[q.Frame])
-	return p.Cover.Gap(&posture[p.Frame], enough, func(c solid.Capsule) (float64, geom.Vec3) {
-		gap, at := c.ToCapsule(&whole)
-		if gap < enough {
-			gap, _ = q.Cover.Gap(&posture[q.Frame], enough, func(other solid.Capsule) (float64, geom.Vec3) { return c.ToCapsule(&other) })
-		}
-		return gap, at
-	})
+	return p.ToCover(&posture[p.Frame], &q.Cover, &posture[q.Frame], enough)
 }

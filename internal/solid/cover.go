@@ -10,6 +10,7 @@ import (
 type Cover struct {
 	Whole  Capsule
 	Pieces []Capsule // none where the whole fits closely
+	hulls  *hullTree // nil for a very fine mesh
 }
 
 // Closest lists the capsules that fit best.
@@ -37,4 +38,17 @@ func (c *Cover) Gap(pose *geom.Pose3, enough float64, measure func(Capsule) (flo
 		}
 	}
 	return closest, closestAt
+}
+
+// ToCover is Gap to another cover. Links of one wrist lie closer together than their capsules do, so where those
+// come too near, the surfaces' convex hulls are measured too.
+func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, enough float64) (float64, geom.Vec3) {
+	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) {
+		return other.Gap(otherPose, enough, func(theirs Capsule) (float64, geom.Vec3) { return ours.ToCapsule(&theirs) })
+	})
+	if gap < enough && c.hulls != nil && other.hulls != nil {
+		relative := pose.Inverse().Then(*otherPose)
+		gap = max(gap, c.hulls.gap(other.hulls, &relative, enough))
+	}
+	return gap, at
 }

@@ -49,6 +49,10 @@ func Fit(surface []Facet) Cover {
 		pieces = slices.Replace(pieces, worst, worst+1, pieces[worst].split()...)
 	}
 	cover := Cover{Whole: whole.Capsule}
+	if len(surface) <= maxHullFacets {
+		hulls := growHulls(surface, 0)
+		cover.hulls = &hulls
+	}
 	for _, p := range pieces {
 		if len(pieces) > 1 {
 			cover.Pieces = append(cover.Pieces, p.Capsule)
@@ -73,13 +77,6 @@ func directions(count int) []geom.Vec3 {
 	}
 	return spread
 }
-
-type ball struct {
-	centre geom.Vec3
-	radius float64
-}
-
-func (b ball) extent(direction geom.Vec3) float64 { return b.centre.Dot(direction) + b.radius }
 
 // extremes is the furthest corner in each direction. A sample of a fine mesh is enough to choose an axis by.
 func extremes(surface []Facet, directions []geom.Vec3) []ball {

@@ -87,3 +87,21 @@ func TestACapsuleIsFittedClosely(t *testing.T) {
 	assert.InDelta(t, 0.06, cover.Whole.Radius, 0.001)
 	assert.Empty(t, cover.Pieces)
 }
+
+// A square frame has a hole that its convex hull would fill.
+func TestHullsFollowADent(t *testing.T) {
+	var frame []Facet
+	for _, side := range [][2]geom.Vec3{{{X: 1, Y: 1}, {X: -1, Y: 1}}, {{X: -1, Y: 1}, {X: -1, Y: -1}}, {{X: -1, Y: -1}, {X: 1, Y: -1}}, {{X: 1, Y: -1}, {X: 1, Y: 1}}} {
+		a, b, up := side[0].Scale(0.1), side[1].Scale(0.1), geom.Vec3{Z: 0.1}
+		frame = append(frame, Triangle(a, b, b.Add(up)), Triangle(a, b.Add(up), a.Add(up)), Triangle(a, b, b.Scale(1.2)))
+	}
+	random, origin := rand.New(rand.NewPCG(7, 8)), geom.Origin3()
+	outer, ball := Fit(frame), Fit([]Facet{{Radius: 0.01}})
+	for range 300 {
+		pose := origin
+		pose.At = geom.Vec3{X: 0.07 + 0.02*random.Float64(), Y: 0.02*random.Float64() - 0.01, Z: 0.05}
+		gap, _ := outer.ToCover(&origin, &ball, &pose, 1)
+		require.LessOrEqual(t, gap, 0.09-pose.At.X+1e-9)
+		require.InDelta(t, 0.09-pose.At.X, gap, 0.002)
+	}
+}

@@ -79,7 +79,8 @@ func roots(f func(float64) float64, times, into []float64) ([]float64, float64) 
 		after := f(t)
 		if (before < 0) != (after < 0) {
 			low, high := times[i], t
-			for range 20 { // the error of an extreme is the square of its time's
+			// The error of an extreme goes with the square of its time's.
+			for fine := min(2e-5, (high-low)/64); high-low > fine && fine > 1e-12; {
 				if middle := (low + high) / 2; (f(middle) < 0) == (before < 0) {
 					low = middle
 				} else {

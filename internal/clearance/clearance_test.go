@@ -1,0 +1,151 @@
+package clearance
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"motionshield/internal/geom"
+	"motionshield/internal/kinematics"
+	"motionshield/internal/solid"
+	"motionshield/internal/spline"
+	"motionshield/internal/urdf"
+)
+
+// oddArm has a slide, tilted axes, a continuous joint, a mimic and a finger that nobody commands. Its links are
+// spheres, so the true gaps need no geometry.
+const oddArm = `<robot name="odd">
+<link name="a"><collision><geometry><sphere radius="0.1"/></geometry></collision></link><link name="b"/>
+<link name="c"><collision><origin xyz="0.3 0 0"/><geometry><sphere radius="0.05"/></geometry></collision></link>
+<link name="d"><collision><origin xyz="0 0.2 0.1"/><geometry><sphere radius="0.04"/></geometry></collision></link>
+<link name="e"><collision><origin xyz="0.2 0 0"/><geometry><sphere radius="0.03"/></geometry></collision></link>
+<link name="f"><collision><origin xyz="0 0.05 0"/><geometry><sphere radius="0.01"/></geometry></collision></link>
+<joint name="turn" type="continuous"><parent link="a"/><child link="b"/><origin xyz="0 0 0.2" rpy="0.3 0 0"/><axis xyz="0 1 1"/></joint>
+<joint name="slide" type="prismatic"><parent link="b"/><child link="c"/><axis xyz="1 0 0.2"/><limit lower="-0.3" upper="0.5"/></joint>
+<joint name="bend" type="revolute"><parent link="c"/><child link="d"/><origin xyz="0.3 0 0" rpy="0 1 2"/><limit lower="-3" upper="3"/></joint>
+<joint name="echo" type="continuous"><parent link="d"/><child link="e"/><origin xyz="0 0.2 0"/><axis xyz="0 0 -1"/>
+  <mimic joint="bend" multiplier="-2" offset="0.4"/></joint>
+<joint name="finger" type="revolute"><parent link="e"/><child link="f"/><origin xyz="0.2 0 0"/><limit lower="0" upper="1"/></joint>
+</robot>`
+
+type trial struct {
+	body   *kinematics.Body
+	curve  *spline.Curve
+	finger float64
+}
+
+func trials(t *testing.T, count int, each func(*rand.Rand, trial)) {
+	robot, err := urdf.Parse([]byte(oddArm))
+	require.NoError(t, err)
+	chain, err := kinematics.NewChain(robot, []string{"bend", "turn", "slide"})
+	require.NoError(t, err)
+	body, err := kinematics.NewBody(chain, urdf.Locator{}, nil)
+	require.NoError(t, err)
+	random := rand.New(rand.NewPCG(1, 1))
+	for range count {
+		points := make([]spline.Point, 3)
+		for i := range points {
+			points[i] = spline.Point{
+				Time: float64(i), Position: []float64{random.NormFloat64(), random.NormFloat64(), 0.6*random.Float64() - 0.2},
+				Velocity: []float64{random.NormFloat64(), random.NormFloat64(), 0},
+			}
+		}
+		each(random, trial{body, spline.New(points), random.Float64()})
+	}
+}
+
+// spheres multiplies out the URDF's joints one by one, for each part.
+func (c trial) spheres(t float64) []solid.Capsule {
+	q := make([]float64, 3)
+	c.curve.At(t, q, nil)
+	positions := map[string]float64{"bend": q[0], "turn": q[1], "slide": q[2], "echo": 0.4 - 2*q[0], "finger": c.finger}
+	pose, spheres := geom.Origin3(), []solid.Capsule{}
+	for _, link := range c.body.Robot.Links {
+		pose = pose.Then(link.Joint.At(positions[link.Joint.Name]))
+		for _, shape := range link.Collisions {
+			spheres = append(spheres, solid.Capsule{A: pose.Apply(shape.Origin.At), Radius: shape.Radius})
+		}
+	}
+	return spheres
+}
+
+func (c trial) least(of func(t float64) float64) float64 {
+	least := math.Inf(1)
+	for t := 0.0; t <= 2; t += 0.002 {
+		least = min(least, of(t))
+	}
+	return least
+}
+
+// The finger's whole range is covered, which can cost its 5 cm.
+func bounded(t *testing.T, found Nearest, truth, horizon float64) {
+	t.Helper()
+	truth = max(0, min(truth, horizon))
+	require.LessOrEqual(t, found.Gap, truth+1e-9)
+	require.GreaterOrEqual(t, found.Gap, 0.9*truth-0.06)
+}
+
+func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
+	var search Search
+	clear := 0
+	trials(t, 150, func(random *rand.Rand, c trial) {
+		at := geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}.Scale(0.4)
+		things := NewOutside(c.body)
+		things.Things = []Thing{{Box: solid.Between(at, at)}}
+		toPoint := c.least(func(t float64) float64 {
+			gap := math.Inf(1)
+			for _, sphere := range c.spheres(t)[1:] {
+				gap = min(gap, sphere.A.Sub(at).Len()-sphere.Radius)
+			}
+			return gap
+		})
+		query := Query{Body: c.body, Curve: c.curve, Horizon: 0.3}
+		found := search.Nearest(things, query)
+		if bounded(t, found, toPoint, 0.3); found.Gap > 0 {
+			clear++
+		}
+		bounded(t, search.Nearest(Cloud(c.body, "cloud", solid.NewPoints([]geom.Vec3{at}, 0)), query), toPoint, 0.3)
+		bounded(t, search.Nearest(Itself(c.body), query), c.least(func(t float64) float64 {
+			gap, spheres := math.Inf(1), c.spheres(t)
+			for _, pair := range c.body.Pairs {
+				a, b := spheres[pair.A], spheres[pair.B]
+				gap = min(gap, a.A.Sub(b.A).Len()-a.Radius-b.Radius)
+			}
+			return gap
+		}), 0.3)
+	})
+	assert.True(t, clear > 75 && clear < 150, "%d were clear", clear)
+}
+
+func TestSpeedIsBoundedFromAbove(t *testing.T) {
+	trials(t, 100, func(_ *rand.Rand, c trial) {
+		truth := -c.least(func(t float64) float64 {
+			speed, before := 0.0, c.spheres(t-1e-6)
+			for i, sphere := range c.spheres(t) {
+				speed = max(speed, sphere.A.Sub(before[i].A).Len()/1e-6)
+			}
+			return -speed
+		})
+		found := TopSpeed(c.body, c.curve).Speed
+		require.GreaterOrEqual(t, found, truth)
+		require.Less(t, found, 1.6*truth, "the truth counts only the spheres' centres")
+	})
+}
+
+func TestAMemoNeverOverstatesAGapThatCreepsShut(t *testing.T) {
+	var search Search
+	trials(t, 5, func(_ *rand.Rand, c trial) {
+		var memo Memo
+		things, goal := NewOutside(c.body), c.spheres(1)[2].A
+		for height := 0.6; height > 0; height -= 0.0007 {
+			at := goal.Add(geom.Vec3{Z: height})
+			things.Things = []Thing{{Box: solid.Between(at, at)}}
+			found := memo.Nearest(&search, things, Query{Body: c.body, Curve: c.curve, Horizon: 0.3}, time.Second)
+			require.LessOrEqual(t, found.Gap, max(0, height-0.04)+1e-9)
+		}
+	})
+}

@@ -1,0 +1,16 @@
+# The arm against Pinocchio, and its timings. Both use the meshes of example-robot-data, so they stay out of `make test`.
+.PHONY: test-arm-oracle bench-arm
+ARM_ORACLE ?= out/oracle
+
+$(ARM_ORACLE)/installed: test/oracle/requirements.txt
+	python3 -m venv $(ARM_ORACLE)
+	$(ARM_ORACLE)/bin/pip install --quiet --requirement $<
+	touch $@
+
+# CASES=100 makes it quick. The full 2,500 for each of four arms take about a quarter of an hour.
+test-arm-oracle: $(ARM_ORACLE)/installed
+	go build -o $(ARM_ORACLE)/probe ./test/oracle/probe
+	PROBE=$(ARM_ORACLE)/probe $(ARM_ORACLE)/bin/python -m pytest --quiet --capture=no test/oracle/check_arms.py
+
+bench-arm: $(ARM_ORACLE)/installed
+	AMENT_PREFIX_PATH=$$(realpath $(ARM_ORACLE)/lib/python*/site-packages/cmeel.prefix) go test -run '^$$' -bench . ./internal/arm
