@@ -3,7 +3,7 @@
 dist: z3
 	scripts/with-ros scripts/dist dist
 
-# Needs a full ROS 2 installation, sourced. The tests with Nav2 also need nav2_bringup.
+# Needs a full ROS 2 installation, sourced. The tests with Nav2 also need TurtleBot3's packages.
 test-launch: z3
 	$(ISOLATED) python3 -m pytest test/launch $(PYTEST_ARGS)
 

@@ -99,6 +99,8 @@ func (m *Message) String() string {
 		return describeTrajectory(&d.Trajectory)
 	case *msgs.JointTrajectory:
 		return describeTrajectory(d)
+	case *msgs.String:
+		return fmt.Sprintf("%.200s", d.Data)
 	case *msgs.Path:
 		return fmt.Sprintf("a path of %d poses", len(d.Poses))
 	default:

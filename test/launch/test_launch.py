@@ -118,15 +118,15 @@ def test_three_robots_share_a_graph_and_one_estop_leaves_the_others_moving(graph
     robots[2].drive(0.15)
 
 
-@needs("nav2_bringup")
+@needs("turtlebot3_navigation2")
 @pytest.mark.parametrize(("composed", "namespace"), [(True, ""), (False, ""), (True, "/robot1")])
 def test_nav2_reaches_the_base_only_through_the_shield(graph, launch, composed, namespace):
     a_map = next((get_package_share_path("nav2_bringup") / "maps").glob("*.yaml"))
+    humble = os.environ["ROS_DISTRO"] == "humble"
+    settings = get_package_share_path("turtlebot3_navigation2") / "param" / ("humble" if humble else "") / "burger.yaml"
     where = {"namespace": namespace[1:]} if namespace else {}
-    launch("nav2.launch.py", map=a_map, use_composition=composed, **where)
-    last = {"velocity_smoother", "behavior_server"}
-    if os.environ["ROS_DISTRO"] != "humble":
-        last = {"collision_monitor", "docking_server"}
+    launch("nav2.launch.py", map=a_map, params_file=settings, use_composition=composed, **where)
+    last = {"velocity_smoother", "behavior_server"} if humble else {"collision_monitor", "docking_server"}
     until(lambda: publishers(graph, f"{namespace}/cmd_vel_in") == last, f"{last} to feed the shield", BRINGUP_TIMEOUT)
     assert publishers(graph, f"{namespace}/cmd_vel") == {"shield", "shield_deadman"}
 
