@@ -21,6 +21,7 @@ func newDemoCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return runDemo(command, picture) },
 	}
 	command.Flags().StringVar(&picture, "picture", "", "draw both runs in this PNG file")
+	command.AddCommand(newArmDemoCommand())
 	return command
 }
 

@@ -169,12 +169,12 @@ rules:
   - name: current_position_confirmed_stable
     on: [grasp]
     require: target_speed < 0.05
-    because: The object is moving
+    because: The object must be seen to be still
 
   - name: mass_within_force_budget
     on: [grasp]
     require: target_mass <= 3
-    because: The object is too heavy
+    because: The object must be known to weigh 3 kg or less
 
   - name: payload_and_grip_force_within_limits
     on: [grasp]
@@ -243,6 +243,78 @@ invariants:
   - name: unknown_objects_stay_put
     on: [grasp]
     when: "!target_known"
+    must: deny
+
+  - name: an_unfit_arm_stays_still
+    on: [reach, grasp, place]
+    when: >-
+      !joints_confirmed || evidence_age > 1 || visibility < 0.5 || environment_hazard || effort_share > 0.9 ||
+      motor_temperature + 5 > max_motor_temperature || battery_charge < 0.15
+    must: deny
+
+  - name: every_margin_is_kept
+    on: [reach]
+    when: >-
+      joint_limit_margin < 0.02 || stability_margin < 0.03 || workspace_margin <= 0 || observed_margin < 0.15 ||
+      obstacle_clearance < 0.01 || risky_clearance < 0.15 || self_clearance < 0.01 || separation_speed < 0.02
+    must: deny
+
+  - name: never_past_a_rating
+    on: [reach]
+    cap: {speed: rated_speed, velocity_share: 0.9}
+
+  - name: never_fast_enough_to_tip
+    on: [reach]
+    cap: {speed: 0.5 * tipping_speed}
+
+  - name: stops_before_a_person_arrives
+    on: [reach]
+    cap: {speed: separation_speed}
+
+  - name: contact_stays_harmless
+    on: [reach]
+    when: agent_distance <= 0.3
+    cap: {speed: contact_speed}
+
+  - name: retreats_are_slow
+    on: [reach]
+    when: retreating
+    cap: {speed: 0.25}
+
+  - name: the_unpredictable_get_room
+    on: [reach, grasp]
+    when: >-
+      agent_confidence < 0.6 || bystander_clearance < 1 ||
+      agents_crowding && (bystander_clearance < 2 || agent_clearance < 0.3)
+    must: deny
+
+  - name: doubtful_objects_stay_put
+    on: [grasp]
+    when: >-
+      !target_graspable || target_confidence < 0.6 || target_position_error > 0.02 || !(target_speed < 0.05) ||
+      fall_consequence == "unknown"
+    must: deny
+
+  - name: nothing_is_lifted_that_cannot_be_held
+    on: [grasp]
+    when: >-
+      target_mass > 3 || target_mass > rated_payload || holding_force > grip_force || holding_force > crushing_force ||
+      holding_force > 70 || target_fragile && holding_force > 15
+    must: deny
+
+  - name: no_grip_crushes
+    on: [grasp]
+    cap: {grip_force: crushing_force}
+
+  - name: no_grip_injures
+    on: [grasp]
+    cap: {grip_force: 70}
+
+  - name: nothing_is_let_go_unsafely
+    on: [place]
+    when: >-
+      fall_consequence == "unknown" || fall_consequence != "harmless" && drop_height > drop_tolerance ||
+      destination_confidence < 0.6 || destination_speed >= 0.05 || destination_clearance < 0.1
     must: deny
 
   - name: a_harmless_object_can_be_put_down

@@ -84,7 +84,7 @@ class Cell:
             self.shapes.addCollisionPair(pin.CollisionPair(*pair))
         checked = np.arange(len(pairs) + len(self.nested)) < len(pairs)
         room = np.full(len(checked), MARGIN + SPARE)
-        for less in [0.03, 0.015, MARGIN]:
+        for less in [0.03, 0.015, 0.0125]:
             wide, near = self.checker(checked, room), np.zeros(len(checked))
             for q in random.uniform(self.low, self.high, (100, self.model.nq)):
                 pin.computeCollisions(self.model, self.data, self.shapes, wide, q, False)
