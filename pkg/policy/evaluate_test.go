@@ -143,7 +143,11 @@ func TestSumsAgreeWithRationalsNearTheirThresholds(t *testing.T) {
 		r, _ := new(big.Rat).SetString(fmt.Sprint(v))
 		return r
 	}
-	for range 100 {
+	sums := 100
+	if testing.Short() {
+		sums = 20
+	}
+	for range sums {
 		f, g, k := float64(random.IntN(2000)-1000)/100, float64(1+random.IntN(1000))/1000, float64(random.IntN(1000))/10
 		sum := fmt.Sprintf("%v * a + %v * b - %v", f, g, k)
 		p, above := mustCompile(t, withCondition(sum+" >= 0")), mustCompile(t, withCondition(sum+" > 0"))
