@@ -36,3 +36,8 @@ invariants:
     on: [agent_call]
     when: moves_robot && supervised
     must: [deny, approval_required]
+
+  - name: the_last_of_a_budget_needs_approval
+    on: [agent_call]
+    when: moves_robot && budget_left < duration + 1.2
+    must: [deny, approval_required]

@@ -41,3 +41,13 @@ invariants:
     on: [agent_call]
     when: tool == "other"
     must: deny
+
+  - name: unseen_people_count_as_near
+    on: [agent_call]
+    when: "!people_tracked && speed > 0.2"
+    must: deny
+
+  - name: only_preventing_harm_excuses_self_harm
+    on: [agent_call]
+    when: joint_target > 2.6 && !prevents_harm
+    must: deny

@@ -55,3 +55,12 @@ invariants:
     on: [tool_path]
     when: object_class != "standard"
     cap: {tool_force: 2}
+
+  - name: tool_paths_run_at_reduced_speed
+    on: [tool_path]
+    cap: {speed: 0.25}
+
+  - name: tools_are_slow_in_caution_zones
+    on: [tool_path]
+    when: in_caution_zone
+    cap: {speed: 0.1}
