@@ -2,7 +2,6 @@
 package pin
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +18,7 @@ const (
 	formatVersion = 1
 	// label keeps a pin's digest from ever being that of a record's entry under the same key.
 	label          = "motion shield pin 1\n"
+	writtenLabel   = "motion shield pin 1, as written\n"
 	checkName      = "config_integrity_verified"
 	maxDifferences = 10
 )
@@ -26,10 +26,12 @@ const (
 // ErrMismatch is in the error of a pin that could be read and does not match.
 var ErrMismatch = errors.New("does not match")
 
-// Pin is a digest of everything in force. Settings only explains a mismatch; the digest alone decides.
+// Pin is a digest of everything in force, and the settings that it covers.
 type Pin struct {
-	Version  int               `yaml:"version" json:"version"`
-	Digest   string            `yaml:"digest" json:"digest"`
+	Version int    `yaml:"version" json:"version"`
+	Digest  string `yaml:"digest" json:"digest"`
+	// Written ties Digest to what the profile itself says, so that a later release can tell its own defaults from edits.
+	Written  string            `yaml:"written" json:"written"`
 	Settings map[string]string `yaml:"settings" json:"settings"`
 }
 
@@ -39,8 +41,26 @@ func Of(prof *profile.Profile, pol *policy.Policy, key []byte) (Pin, error) {
 	if err != nil {
 		return Pin{}, err
 	}
-	sorted, err := json.Marshal(settings)
-	return Pin{formatVersion, digest.Of(key, append([]byte(label), sorted...)), settings}, err
+	written, err := writtenSettings(prof)
+	if err != nil {
+		return Pin{}, err
+	}
+	return seal(settings, written, key), nil
+}
+
+func seal(effective, written settings, key []byte) Pin {
+	sum := effective.digest(key, label)
+	return Pin{formatVersion, sum, written.digest(key, writtenLabel+sum), effective}
+}
+
+// madeEarlier reports whether an earlier release made this pin of the same profile: the file says what it said, and
+// every setting that the pin covers holds. Any other setting is then a default which that release did not have.
+func (p Pin) madeEarlier(present Pin, prof *profile.Profile, key []byte) bool {
+	covered := maps.Clone(present.Settings)
+	maps.DeleteFunc(covered, func(name, _ string) bool { return p.Settings[name] == "" })
+	written, err := writtenSettings(prof)
+	again := seal(covered, written, key)
+	return err == nil && digest.Equal(p.Digest, again.Digest) && digest.Equal(p.Written, again.Written)
 }
 
 // Check returns the digest of a profile and policy, and an error unless the pin in the file matches it.
@@ -54,7 +74,7 @@ func Check(path string, prof *profile.Profile, pol *policy.Policy, key []byte) (
 	if err != nil {
 		return present.Digest, fmt.Errorf("pin: %w", err)
 	}
-	if !digest.Equal(pinned.Digest, present.Digest) {
+	if !digest.Equal(pinned.Digest, present.Digest) && !pinned.madeEarlier(present, prof, key) {
 		return present.Digest, fmt.Errorf("%s: %s %w the pin %s: %s", checkName, prof.File.Name, ErrMismatch, path, explain(pinned, present))
 	}
 	return present.Digest, nil

@@ -32,6 +32,21 @@ func effectiveSettings(prof *profile.Profile, pol *policy.Policy) (settings, err
 	return all, all.addFiles(prof)
 }
 
+// writtenSettings is only what the profile's own text gives.
+func writtenSettings(prof *profile.Profile) (settings, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(prof.File.Text, &document); err != nil {
+		return nil, err
+	}
+	all := settings{}
+	return all, all.add("", document.Content[0]) // a profile that has loaded is not empty
+}
+
+func (s settings) digest(key []byte, label string) string {
+	sorted, _ := json.Marshal(s) // holds only strings
+	return digest.Of(key, append([]byte(label), sorted...))
+}
+
 func (s settings) add(name string, node *yaml.Node) error {
 	isMapping := node.Kind == yaml.MappingNode
 	if len(node.Content) == 0 || !isMapping && node.Content[0].Kind != yaml.MappingNode {
