@@ -29,7 +29,7 @@ func (h *history) gapCause() string {
 }
 
 // resume finds the last entry that can be read. Damage before it is evidence, and is left for a reader to find.
-func resume(dir string) (history, error) {
+func resume(dir string, key []byte) (history, error) {
 	var past history
 	segments, err := listSegments(dir)
 	if err != nil {
@@ -47,17 +47,24 @@ func resume(dir string) (history, error) {
 			continue
 		}
 		past.end.seq = max(past.end.seq, newest.first) // the next file needs a new name, whatever this one holds
-		lines := bytes.Split(text, []byte("\n"))
-		for _, line := range slices.Backward(lines) {
+		for _, line := range slices.Backward(bytes.Split(text, []byte("\n"))) {
 			if last, _, err := parse(line); err == nil {
-				opening, _, _ := parse(lines[0])
-				past.last, past.oldest = last, opening.Oldest
+				past.last, past.oldest = last, oldestKept(newest.path, key)
 				past.end = link{max(past.end.seq, last.Seq), last.Digest}
 				return past, nil
 			}
 		}
 	}
 	return past, nil
+}
+
+// oldestKept is what a file says that rotation has kept. Only an intact one is believed, since the next file seals it anew.
+func oldestKept(path string, key []byte) (oldest uint64) {
+	report, err := Read(path, Trust{Key: key}, func(entry Entry) { oldest = max(oldest, entry.Oldest) })
+	if err != nil || len(report.Findings) > 0 {
+		return 0
+	}
+	return oldest
 }
 
 // mendTail removes a half-written last line from a file, and returns what remains.

@@ -45,7 +45,7 @@ func openStore(options Options, create func(string) (file, error)) (*store, hist
 	if err := s.lockFolder(); err != nil {
 		return nil, history{}, err
 	}
-	past, err := resume(options.Dir)
+	past, err := resume(options.Dir, options.Key)
 	if err != nil {
 		s.close()
 		return nil, past, err

@@ -166,7 +166,7 @@ func FuzzRead(f *testing.F) {
 		if entries, report, err := read(t, dir, original.Head); err == nil && len(report.Findings) == 0 {
 			require.Equal(t, written, entries)
 		}
-		_, err := resume(dir)
+		_, err := resume(dir, []byte(testKey))
 		require.NoError(t, err)
 	})
 }

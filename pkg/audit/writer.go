@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -58,8 +60,22 @@ type Writer struct {
 }
 
 // DefaultDir returns the folder under $ROS_HOME for the record of a node, given its full name.
+// It expands a leading ~ as ROS does, since neither a service file nor a launch file will have.
 func DefaultDir(node string) string {
-	return filepath.Join(cmp.Or(os.Getenv("ROS_HOME"), filepath.Join(os.Getenv("HOME"), ".ros")), "motion_shield", node, "record")
+	home := cmp.Or(os.Getenv("ROS_HOME"), "~/.ros")
+	if rest, found := strings.CutPrefix(home+"/", "~/"); found {
+		home = filepath.Join(userHome(), rest)
+	}
+	return filepath.Join(home, "motion_shield", node, "record")
+}
+
+// userHome never depends on the working directory, though a system service has no $HOME.
+func userHome() string {
+	account, err := user.Current()
+	if err != nil {
+		account = &user.User{}
+	}
+	return cmp.Or(os.Getenv("HOME"), account.HomeDir, "/")
 }
 
 // Open continues the record in a folder, or begins one. A folder has one writer at a time.
