@@ -64,6 +64,10 @@ func (s *space) adopt(old *policy.Policy) (*older, error) {
 	for _, oldSlot := range mentioned(old) {
 		was := &old.Facts[oldSlot]
 		slot, found := shared[was.Name]
+		// The engine goes on measuring a fact that the policy no longer mentions, over its whole range.
+		if !found && was.Engine != nil && was.Binding == nil && !was.Misread() {
+			slot, found = oldSlot, true
+		}
 		if !found {
 			slot = s.add(*was)
 		} else if now := &s.Facts[slot]; now.Type != was.Type || now.Unit != was.Unit && now.Unit != "" && was.Unit != "" {
