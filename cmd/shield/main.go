@@ -9,6 +9,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"motionshield/internal/plaintext"
 )
 
 const (
@@ -40,7 +42,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, errFinding):
 		return exitFinding
 	default:
-		fmt.Fprintf(stderr, "%s: %v\n", command.CommandPath(), err)
+		fmt.Fprintf(stderr, "%s: %s\n", command.CommandPath(), plaintext.Lines(err.Error()))
 		return exitBadInput
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"motionshield/internal/pin"
+	"motionshield/internal/plaintext"
 	"motionshield/internal/profile"
 	"motionshield/pkg/policy"
 )
@@ -69,6 +70,6 @@ func reportPinCheck(command *cobra.Command, present string, outcome error) error
 	if wantsJSON(command) {
 		return errors.Join(exit, printJSON(command, map[string]any{"matches": exit == nil, "digest": present, "message": message}))
 	}
-	fmt.Fprintln(command.OutOrStdout(), message)
+	fmt.Fprintln(command.OutOrStdout(), plaintext.Line(message))
 	return exit
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"motionshield/internal/plaintext"
 	"motionshield/pkg/policy"
 	"motionshield/pkg/verify"
 )
@@ -71,7 +72,7 @@ func printProofs(out io.Writer, p *policy.Policy, report *verify.Report, strict 
 			failing++
 			printFinding(out, finding)
 		} else if overlaps++; overlaps <= shownOverlaps {
-			fmt.Fprintln(out, finding.Headline())
+			fmt.Fprintln(out, plaintext.Line(finding.Headline()))
 		}
 	}
 	if overlaps > 0 {
@@ -86,7 +87,7 @@ func printProofs(out io.Writer, p *policy.Policy, report *verify.Report, strict 
 		fmt.Fprintf(out, "FAILED: %s (findings: %d).\n", p.Name, failing)
 	}
 	for _, note := range report.Notes {
-		fmt.Fprintln(out, note)
+		fmt.Fprintln(out, plaintext.Line(note))
 	}
 	fmt.Fprintln(out, "\nAssumed, not proved:")
 	for _, assumption := range report.Assumptions {
@@ -96,7 +97,7 @@ func printProofs(out io.Writer, p *policy.Policy, report *verify.Report, strict 
 
 func printFinding(out io.Writer, finding verify.Finding) {
 	witness, _ := json.Marshal(finding.Witness) // holds only strings, bools and finite numbers
-	fmt.Fprintf(out, "%s\n  where:    %s\n  witness:  %s\n", finding.Headline(), finding.Region, witness)
+	fmt.Fprintf(out, "%s\n  where:    %s\n  witness:  %s\n", plaintext.Line(finding.Headline()), plaintext.Line(finding.Region), witness)
 	if finding.Rounded {
 		fmt.Fprintln(out, "            (rounded: the flaw lies at a value that no decimal spells)")
 	}
@@ -104,5 +105,5 @@ func printFinding(out io.Writer, finding verify.Finding) {
 		baseline, _ := json.Marshal(finding.Baseline)
 		fmt.Fprintf(out, "  baseline: %s\n", baseline)
 	}
-	fmt.Fprintf(out, "  hint:     %s\n\n", finding.Hint)
+	fmt.Fprintf(out, "  hint:     %s\n\n", plaintext.Line(finding.Hint))
 }

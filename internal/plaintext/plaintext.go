@@ -15,3 +15,12 @@ func Line(text string) string {
 		return '?'
 	}, text)
 }
+
+// Lines is Line for a message that has line breaks and indents of its own.
+func Lines(text string) string {
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "  "), "\n")
+	for i, line := range lines {
+		lines[i] = Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
