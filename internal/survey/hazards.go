@@ -54,11 +54,12 @@ func (s *surveyor) narrowest(chain []cell) (sites []site) {
 func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 	var sites []site
 	seen, spacing := make([]int32, len(s.on)), s.viewSpacing()
+	nearScreens := s.screens.Grown(s.inCells(s.options.Sight))
 	var visit int32
 	for _, chain := range chains {
 		for i := 0; i < len(chain); i += spacing {
 			visit++
-			if s.passed(chain[i].centre(), s.clearance(chain[i])+1) {
+			if nearScreens.Has(int(chain[i].x), int(chain[i].y)) && s.passed(chain[i].centre(), s.clearance(chain[i])+1) {
 				sites = append(sites, s.hiddenFrom(chain[i], seen, visit)...)
 			}
 		}
@@ -73,17 +74,20 @@ func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 	return findings
 }
 
+// step is a cell to walk to, and how many more lie between it and the next look.
+type step struct {
+	cell
+	untilLook int
+}
+
 // hiddenFrom walks outwards along the passages, and notes the corner wherever one passes out of sight.
 func (s *surveyor) hiddenFrom(viewer cell, seen []int32, visit int32) (sites []site) {
 	eye, sight := viewer.centre(), s.inCells(s.options.Sight)
 	seen[s.index(viewer)] = visit
-	type step struct {
-		cell
-		untilLook int
-	}
 	spacing := s.viewSpacing()
-	for queue := []step{{viewer, spacing}}; len(queue) > 0; queue = queue[1:] {
-		at, untilLook := queue[0].cell, queue[0].untilLook-1
+	queue := append(s.queue[:0], step{viewer, spacing})
+	for i := 0; i < len(queue); i++ {
+		at, untilLook := queue[i].cell, queue[i].untilLook-1
 		line := at.centre().Sub(eye)
 		if line.Len() > sight {
 			continue
@@ -102,6 +106,7 @@ func (s *surveyor) hiddenFrom(viewer cell, seen []int32, visit int32) (sites []s
 			}
 		}
 	}
+	s.queue = queue
 	return sites
 }
 
@@ -110,11 +115,11 @@ func (s *surveyor) viewSpacing() int { return max(int(s.inCells(viewStep)), 1) }
 // cornerOn is the middle of what blocks a line of sight, if that is as wide as a person.
 func (s *surveyor) cornerOn(eye, line geom.Vec2) (corner geom.Vec2, hides bool) {
 	person, shoulder := eye.Add(line), line.Left().Scale(s.inCells(halfShoulders)/line.Len())
-	x, y, blocked := s.blocked.Touch(eye, person, 0)
+	x, y, blocked := s.screens.Touch(eye, person, 0)
 	if !blocked || !s.hidden(eye.Add(shoulder), person.Add(shoulder)) || !s.hidden(eye.Sub(shoulder), person.Sub(shoulder)) {
 		return corner, false
 	}
-	farX, farY, _ := s.blocked.Touch(person, eye, 0)
+	farX, farY, _ := s.screens.Touch(person, eye, 0)
 	return geom.Vec2{X: float64(x+farX+1) / 2, Y: float64(y+farY+1) / 2}, true
 }
 

@@ -27,6 +27,8 @@ const (
 	samePlace      = 0.75
 )
 
+const longestRoute = 200_000 // cells
+
 // Options are in metres.
 type Options struct {
 	Radius float64     // of the robot; a gap it cannot enter is a wall
@@ -57,6 +59,8 @@ type surveyor struct {
 	grid    *gridmap.Grid
 	options Options
 	route   []cell
+	screens *gridmap.Bitmap
+	queue   []step // scratch memory
 }
 
 // Scan surveys a map. Unknown cells count as walls.
@@ -66,6 +70,7 @@ func Scan(grid *gridmap.Grid, options Options) ([]Finding, error) {
 		return nil, err
 	}
 	s.skeleton = newSkeleton(newField(grid.Blocked(false)), s.inCells(options.Radius), s.inCells(shortestBranch))
+	s.screens = newScreens(s.field, grid, s.inCells(options.Radius), s.inCells(2*halfShoulders))
 	chains := s.chains()
 	return slices.Concat(s.pinches(chains), s.blindCorners(chains), s.junctions()), nil
 }
@@ -89,6 +94,9 @@ func (s *surveyor) traceRoute() error {
 		to := s.grid.ToCells(waypoint)
 		back := s.grid.ToCells(s.options.Route[max(i-1, 0)]).Sub(to)
 		steps := math.Ceil(2*back.Len()) + 1
+		if len(s.route)+int(steps) > 2*longestRoute {
+			return fmt.Errorf("the route is over %d cells long", longestRoute)
+		}
 		for left := steps - 1; left >= 0; left-- {
 			s.route = append(s.route, cellAt(to.Add(back.Scale(left/steps))))
 		}
@@ -104,7 +112,7 @@ func (s *surveyor) passed(at geom.Vec2, reach float64) bool {
 }
 
 func (s *surveyor) hidden(from, to geom.Vec2) bool {
-	_, _, touches := s.blocked.Touch(from, to, 0)
+	_, _, touches := s.screens.Touch(from, to, 0)
 	return touches
 }
 

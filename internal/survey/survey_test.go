@@ -2,6 +2,8 @@ package survey
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -94,6 +96,19 @@ func TestAThinPostHidesNobody(t *testing.T) {
 	assert.NotEmpty(t, scan(t, floor(t, 0, room, box{5.5, 5.5, 6.5, 6.5}))[BlindCorner])
 }
 
+func TestPostsInALineOfSightAreNoScreenButASlattedFenceIs(t *testing.T) {
+	room := []box{{3.5, 3.5, 8.5, 8.5}}
+	slats := func(depth, pitch float64) (boxes []box) {
+		for i := range 4 {
+			x, y := 5.1+depth*float64(i), 5.5+pitch*float64(i)
+			boxes = append(boxes, box{x, y, x + 0.2, y + 0.2})
+		}
+		return boxes
+	}
+	assert.Empty(t, scan(t, floor(t, 0, room, slats(0.55, 0.2)...))[BlindCorner])
+	assert.NotEmpty(t, scan(t, floor(t, 0, room, slats(0, 0.25)...))[BlindCorner])
+}
+
 func TestARouteReportsOnlyWhatItPasses(t *testing.T) {
 	grid := floor(t, 0, []box{{0.2, 5.2, 11.8, 6.8}, {8.2, 1, 9.8, 6}})
 	assert.Empty(t, scan(t, grid, geom.Vec2{X: 1, Y: 6}, geom.Vec2{X: 3, Y: 6}))
@@ -103,6 +118,21 @@ func TestARouteReportsOnlyWhatItPasses(t *testing.T) {
 
 	_, err := Scan(grid, Options{Route: []geom.Vec2{{X: 1, Y: 6}, {X: 13, Y: 6}}})
 	assert.ErrorContains(t, err, "waypoint 1")
+	_, err = Scan(grid, Options{Route: slices.Repeat([]geom.Vec2{{X: 1, Y: 6}, {X: 11, Y: 6}}, 1000)})
+	assert.ErrorContains(t, err, "cells long")
+}
+
+func BenchmarkScanOfASpeckledHall(b *testing.B) {
+	grid, err := gridmap.New(4000, 1000, 0.05, geom.Origin2())
+	require.NoError(b, err)
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 8000 {
+		grid.Cells[random.IntN(len(grid.Cells))] = gridmap.Occupied
+	}
+	for b.Loop() {
+		_, err = Scan(grid, Options{Radius: 0.1, Narrow: 1.5, Sight: 4})
+	}
+	require.NoError(b, err)
 }
 
 func BenchmarkScan(b *testing.B) {
