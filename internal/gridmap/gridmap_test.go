@@ -83,6 +83,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		"no such file":             {edited("m.img", "gone.pgm"), samplePGM},
 		"cut short":                {sampleYAML, samplePGM[:len(samplePGM)-1]},
 		"not 99999 by 99999":       {sampleYAML, "P5 99999 99999 255\n"},
+		"is a picture":             {samplePGM, samplePGM},
 		"not a readable":           {sampleYAML, "hello"},
 	} {
 		_, err := load(t, c[0], c[1])

@@ -41,6 +41,9 @@ func Load(path string) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isPGM(text) {
+		return nil, fmt.Errorf("%s is a picture; give the YAML file that describes it", path)
+	}
 	var d description
 	if err = yamlfile.Decode(path, text, &d); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"errors"
 	"math"
 	"time"
 
@@ -21,11 +22,13 @@ const (
 	Malformed  = "route_malformed"
 	GoalHidden = "goal_behind_obstacle"
 	NoSafePath = "no_safe_path"
+	TooLong    = "route_too_long"
 )
 
-// Bounds on the search for one recovery. The live one keeps a search well inside the dead man's timeout.
+// Bounds on the search for one recovery; one check may take half as much. Effort is counted in the time that it takes
+// to scan 64 cells, about 1.6 ns, so the live bound keeps a ruling inside the dead man's timeout.
 const (
-	LiveEffort      = 500_000
+	LiveEffort      = 12_000_000
 	UnlimitedEffort = math.MaxInt
 )
 
@@ -81,7 +84,7 @@ type Judge struct {
 	proposal proposal
 }
 
-// NewJudge makes a judge whose recoveries search with at most the given effort.
+// NewJudge makes a judge whose work is bounded by the given effort.
 func NewJudge(g *gate.Gate, effort int) *Judge {
 	return &Judge{gate: g, effort: effort, proposal: proposal{
 		startGap: g.Slot("start_gap"), goalGap: g.Slot("goal_gap"), length: g.Slot("route_length"), recovery: g.Slot("recovery"),
@@ -90,7 +93,7 @@ func NewJudge(g *gate.Gate, effort int) *Judge {
 
 // Check decides a route as it stands, without allocating.
 func (j *Judge) Check(request *Request, world *perception.WorldState, d *gate.Decision) {
-	j.proposal.Request = *request
+	j.proposal.Request, j.proposal.walker.effort = *request, j.effort/2
 	j.gate.Decide(&j.proposal, world, d)
 	if request.Approval != "" {
 		d.Approve(request.Approval)
@@ -100,6 +103,11 @@ func (j *Judge) Check(request *Request, world *perception.WorldState, d *gate.De
 // Rule forwards a route that passes. For one that is denied it plans another, which must pass the same check.
 func (j *Judge) Rule(request *Request, world *perception.WorldState, r *Result) {
 	j.Check(request, world, &r.Proposal)
+	j.conclude(request, world, r)
+}
+
+// conclude is the rest of a ruling whose proposal has been decided.
+func (j *Judge) conclude(request *Request, world *perception.WorldState, r *Result) {
 	r.Outcome, r.Path, r.Replanned = Halted, nil, r.Proposal.Verdict == policy.Deny
 	if r.Proposal.Verdict.Admits() {
 		r.Outcome, r.Path = Forwarded, request.Path
@@ -109,7 +117,11 @@ func (j *Judge) Rule(request *Request, world *perception.WorldState, r *Result) 
 	}
 	path, err := request.Terrain.Recover(request.Start, request.Goal, j.effort)
 	if err != nil {
-		r.Recovery.Deny(Action, NoSafePath, "No safe path exists: "+err.Error())
+		finding := "No safe path exists: "
+		if errors.Is(err, errTooGreat) {
+			finding = "No safe path was found: "
+		}
+		r.Recovery.Deny(Action, NoSafePath, finding+err.Error())
 		return
 	}
 	replacement := *request
@@ -140,7 +152,7 @@ func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	e.SetBool(p.recovery, p.Recovery, "shield", 0)
 
 	w := &p.walker
-	w.Terrain, w.heading, w.slides = p.Terrain, p.Heading, 0
+	w.Terrain, w.heading, w.footprintEffort = p.Terrain, p.Heading, mostFootprintEffort
 	var contact Contact
 	var touches bool
 	segment := 0
@@ -155,6 +167,8 @@ func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	}
 	if touches {
 		contact.refuse(e, segment)
+	} else if w.effort < 0 {
+		e.Refuse(TooLong, "The route is too long to check in time")
 	} else if _, touches = w.between(last, p.Goal, 0); touches {
 		e.Refuse(GoalHidden, "The goal cannot be seen from the end of the route")
 	}

@@ -2,7 +2,6 @@ package route
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"time"
 
@@ -22,6 +21,9 @@ const (
 	goalLateness = time.Second
 	// A route is watched until this little of it is left, in metres. Followers stop short by their own tolerance.
 	arrivalDistance = 0.3
+	// A path is read, recorded and sent on in the deciding thread, which these limits keep to a few milliseconds.
+	mostPoses, mostPathBytes = 10_000, 2 << 20
+	tooManyPoses             = "A route has at most 10,000 poses, in 2 MiB"
 )
 
 // Machine stands between a planner's nav_msgs/Path and its follower. An empty path on the output means halt.
@@ -81,9 +83,6 @@ func (m *Machine) receiveGoal(now machine.Now, cdr []byte) {
 	if err == nil {
 		points, err = m.inMap(message.Header.FrameID, []msgs.PoseStamped{message})
 	}
-	if err == nil && !points[0].Finite() {
-		err = errors.New("it is not finite")
-	}
 	if err != nil {
 		m.Refuse(now, Malformed, "The goal cannot be used: "+err.Error())
 		return
@@ -110,13 +109,17 @@ func (m *Machine) facing(goal *msgs.PoseStamped) msgs.Quaternion {
 
 func (m *Machine) receivePath(now machine.Now, cdr []byte) {
 	m.proposedAt = math.MinInt64
+	if len(cdr) > mostPathBytes {
+		m.Refuse(now, Malformed, tooManyPoses)
+		return
+	}
 	switch err := msgs.Unmarshal(cdr, &m.proposed); {
 	case err != nil:
 		m.Refuse(now, Malformed, "The route cannot be read: "+err.Error())
 	case len(m.proposed.Poses) == 0:
 		m.Withdraw(now)
-	case len(m.proposed.Poses) > MaxWaypoints:
-		m.Refuse(now, Malformed, "A route has at most 100,000 waypoints")
+	case len(m.proposed.Poses) > mostPoses:
+		m.Refuse(now, Malformed, tooManyPoses)
 	default:
 		m.proposedAt = now.Mono
 		m.propose(now)
@@ -141,9 +144,12 @@ func (m *Machine) propose(now machine.Now) {
 // Verbatim says that the course is of the latest proposal, which then goes out as it came if it passed.
 func (m *Machine) Forward(now machine.Now, c *Course, verbatim bool) {
 	m.course = c
-	if verbatim && c.Outcome == Forwarded && sameFrame(m.proposed.Header.FrameID, m.profile.Frames.Map) {
+	switch {
+	case !verbatim:
+		m.announce(now, c, nil, m.message(now, c))
+	case c.Outcome == Forwarded && sameFrame(m.proposed.Header.FrameID, m.profile.Frames.Map):
 		m.announce(now, c, &m.proposed, &m.proposed)
-	} else {
+	default:
 		m.announce(now, c, &m.proposed, m.message(now, c))
 	}
 }

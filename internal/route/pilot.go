@@ -96,7 +96,8 @@ func (p *Pilot) Pose(d *gate.Decision) (geom.Pose2, bool) {
 	return pose, err == nil
 }
 
-// inMap brings points from a message's frame to the map's.
+// inMap brings points from a message's frame to the map's. Orientations must be finite too, since a route that passes
+// reaches its follower as it came.
 func (p *Pilot) inMap(frame string, poses []msgs.PoseStamped) ([]geom.Vec2, error) {
 	if frame == "" {
 		return nil, errors.New("it names no frame")
@@ -107,7 +108,11 @@ func (p *Pilot) inMap(frame string, poses []msgs.PoseStamped) ([]geom.Vec2, erro
 		if own := poses[i].Header.FrameID; own != "" && !sameFrame(own, frame) {
 			return nil, fmt.Errorf("it mixes the frames %.40q and %.40q", frame, own)
 		}
-		points[i] = transform.Pose.Apply(geom.Vec3(poses[i].Pose.Position)).XY()
+		at, q := geom.Vec3(poses[i].Pose.Position), poses[i].Pose.Orientation
+		if !geom.Finite(at.Dot(at) + q.X*q.X + q.Y*q.Y + q.Z*q.Z + q.W*q.W) {
+			return nil, fmt.Errorf("pose %d is not finite", i)
+		}
+		points[i] = transform.Pose.Apply(at).XY()
 	}
 	return points, err
 }
@@ -154,7 +159,7 @@ func (p *Pilot) Recheck(c *Course) (changed bool) {
 		return wasSuspended
 	}
 	p.request.Approval, c.approval = "", "" // it was given for the route that has just failed
-	p.judge.Rule(&p.request, p.world, &c.Result)
+	p.judge.conclude(&p.request, p.world, &c.Result)
 	return true
 }
 

@@ -70,7 +70,7 @@ func TestModelWrittenRoutesEndForwardedOrRecovered(t *testing.T) {
 		if result.Outcome == Forwarded {
 			forwarded = append(forwarded, i)
 		}
-		_, _, touches := (&walker{Terrain: request.Terrain}).sweep(request.Path)
+		_, _, touches := (&walker{Terrain: request.Terrain, effort: UnlimitedEffort}).sweep(request.Path)
 		require.Equal(t, !truth.safe(request.Path, publishedRadius), touches, "route %d", i)
 		if row := published[i+1]; touches == (row[4] == "1") {
 			require.Equal(t, "discontinuity", row[5], "route %d differs for another cause than its spacing", i)

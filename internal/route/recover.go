@@ -20,10 +20,11 @@ var (
 // Recover plans a route. It keeps well clear of walls where it can, and takes a tight way where it must.
 // Effort bounds the search; see LiveEffort.
 func (t *Terrain) Recover(start, goal geom.Vec2, effort int) ([]geom.Vec2, error) {
-	for i, end := range [...]geom.Vec2{start, goal} {
-		if contact, touches := t.between(end, end, t.radius); touches {
-			return nil, fmt.Errorf("at %s the circle that holds the robot %s", [...]string{"the start", "the goal"}[i], contact.describe())
-		}
+	if contact, touches := t.between(start, start, t.radius); touches {
+		return nil, fmt.Errorf("at the start the circle that holds the robot %s; drive clear first", contact.describe())
+	}
+	if contact, touches := t.between(goal, goal, t.radius); touches {
+		return nil, fmt.Errorf("at the goal the circle that holds the robot %s", contact.describe())
 	}
 	from, to := t.grid.ToCells(start), t.grid.ToCells(goal)
 	for i := range t.layers {

@@ -59,11 +59,11 @@ type search struct {
 	goal     cell
 	open     frontier
 	shortest map[cell]float64
-	effort   *int // what is left of the work allowed, in diagonal steps
+	effort   *int // what is left of the work allowed; see LiveEffort
 }
 
-// turningEffort is about what queueing a turning costs, in diagonal steps.
-const turningEffort = 8
+// What it costs to queue a turning, and to set out along a row.
+const turningEffort, runEffort = 256, 12
 
 // find returns the corners of a shortest way between two cells, or nil.
 func (l *layer) find(start, goal cell, effort *int) []geom.Vec2 {
@@ -113,9 +113,9 @@ func (s *search) jump(from *turning, heading cell) {
 	var found bool
 	switch {
 	case heading.y == 0:
-		at.x, found = run(s.rows, at, heading.x, s.goal)
+		at.x, found = s.run(s.rows, at, heading.x, s.goal)
 	case heading.x == 0:
-		at.y, found = run(s.columns, cell{at.y, at.x}, heading.y, cell{s.goal.y, s.goal.x})
+		at.y, found = s.run(s.columns, cell{at.y, at.x}, heading.y, cell{s.goal.y, s.goal.x})
 	default:
 		at, found = s.slant(at, heading)
 	}
@@ -131,8 +131,9 @@ func (s *search) jump(from *turning, heading cell) {
 }
 
 // run goes along a row to the next opening or the goal.
-func run(rows *gridmap.Bitmap, from cell, step int, goal cell) (x int, found bool) {
+func (s *search) run(rows *gridmap.Bitmap, from cell, step int, goal cell) (x int, found bool) {
 	end, opening := rows.Run(from.x, from.y, step)
+	*s.effort -= runEffort + (end-from.x)*step/64
 	if goal.y == from.y && (goal.x-from.x)*step > 0 && (end-goal.x)*step >= 0 {
 		return goal.x, true
 	}
@@ -143,11 +144,10 @@ func run(rows *gridmap.Bitmap, from cell, step int, goal cell) (x int, found boo
 func (s *search) slant(at, h cell) (cell, bool) {
 	for !s.rows.Has(at.x+h.x, at.y) && !s.rows.Has(at.x, at.y+h.y) && !s.rows.Has(at.x+h.x, at.y+h.y) {
 		at = cell{at.x + h.x, at.y + h.y}
-		*s.effort--
-		if _, found := run(s.rows, at, h.x, s.goal); found || at == s.goal {
+		if _, found := s.run(s.rows, at, h.x, s.goal); found || at == s.goal {
 			return at, true
 		}
-		if _, found := run(s.columns, cell{at.y, at.x}, h.y, cell{s.goal.y, s.goal.x}); found {
+		if _, found := s.run(s.columns, cell{at.y, at.x}, h.y, cell{s.goal.y, s.goal.x}); found {
 			return at, true
 		}
 	}

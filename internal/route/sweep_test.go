@@ -89,3 +89,16 @@ func TestALongRobotPassesADoorButCannotTurnInIt(t *testing.T) {
 		assert.True(t, rule(t, request).Proposal.Violates(HitsObstacle))
 	}
 }
+
+func TestTheCircleDecidesOnceTheFootprintHasTakenTooLong(t *testing.T) {
+	grid := emptyGrid(t, 120, 100)
+	fill(grid, 0, 57, 119, 57, gridmap.Occupied) // a wall that only the circle touches
+	request := Request{Terrain: NewTerrain(grid, cart{0.8, 0.2, 0.3}.rules()), Start: xy(1, 2.5), Heading: xy(1, 0), Goal: xy(4, 2.5)}
+	for steps, want := range map[int]Outcome{300: Forwarded, 30_000: Halted} {
+		request.Path = nil
+		for i := range steps + 1 {
+			request.Path = append(request.Path, xy(1+3*float64(i)/float64(steps), 2.5))
+		}
+		assert.Equal(t, want, rule(t, request).Outcome, "%d steps", steps)
+	}
+}
