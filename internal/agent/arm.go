@@ -11,6 +11,7 @@ import (
 	"motionshield/internal/geom"
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
+	"motionshield/internal/solid"
 	"motionshield/internal/toolpath"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
@@ -29,8 +30,8 @@ const (
 	usualJointRate = 0.5 // rad/s
 )
 
-// furthestTarget, in radians, is beyond any joint's limit and keeps the timing finite.
-const furthestTarget = 1000
+// leastGrip, in newtons, cannot round to zero, which to a gripper means all the force that it has.
+const leastGrip = 0.01
 
 // Arm is the guard of an arm. It checks the whole body along every trajectory, for as long as that runs.
 type Arm interface {
@@ -39,6 +40,8 @@ type Arm interface {
 	Stop(now machine.Now)
 	Joints() (names []string, positions []float64)
 	Moving() bool
+	OthersMoving(principal string) bool
+	EachObject(visit func(class string, box *solid.Box))
 	ToolAt(positions []float64) geom.Pose3
 }
 
@@ -67,7 +70,16 @@ func (r *Robot) joints(d *gate.Decision) []float64 {
 	return slices.Clone(positions)
 }
 
+// outranked is the denial of an agent's motion while a planner that is not an agent has the arm.
+func (m *motion) outranked() *gate.Decision {
+	m.review.Deny(Action, Busy, "Something other than an agent is moving the arm")
+	return &m.review
+}
+
 func (m *motion) fly(knots []toolpath.Knot, dryRun bool) *gate.Decision {
+	if m.othersMovingArm() {
+		return m.outranked()
+	}
 	trajectory := &msgs.JointTrajectory{}
 	trajectory.JointNames, _ = m.Arm.Joints()
 	for _, knot := range knots {
@@ -90,6 +102,8 @@ type flight struct {
 // The plan starts from where the arm is. arrived is asked once the arm has come to rest by itself.
 func (f *flight) keep(m *motion, caps authority.Caps, pause bool, plan func(dryRun bool) *gate.Decision, arrived func() bool) (bool, *gate.Decision) {
 	switch moving := m.Arm.Moving(); {
+	case m.othersMovingArm():
+		return false, m.outranked()
 	case f.flying && !moving && arrived():
 		return true, nil
 	case f.flying && !moving:
@@ -113,7 +127,11 @@ func (f *flight) keep(m *motion, caps authority.Caps, pause bool, plan func(dryR
 	return false, nil
 }
 
-func (*flight) halt(m *motion) { m.Arm.Stop(m.now) }
+func (*flight) halt(m *motion) {
+	if !m.othersMovingArm() {
+		m.Arm.Stop(m.now)
+	}
+}
 
 type moveJoint struct {
 	Joints   map[string]float64 `json:"joints" jsonschema:"target positions by joint name, in radians"`
@@ -123,11 +141,6 @@ type moveJoint struct {
 }
 
 func (t *moveJoint) validate() error {
-	for _, target := range t.Joints {
-		if math.Abs(target) > furthestTarget {
-			return fmt.Errorf("a target must be within %d of zero", furthestTarget)
-		}
-	}
 	if len(t.Joints) == 0 || t.Speed < 0 || t.TurnRate < 0 {
 		return errors.New("name at least one joint; speed and turn_rate must not be negative")
 	}
@@ -167,7 +180,10 @@ func (t *moveJoint) plan(m *motion, dryRun bool) *gate.Decision {
 			t.own.Deny(Action, MalformedCall, fmt.Sprintf("The arm's joints are %q", names))
 			return &t.own
 		}
-		to[i] = target
+		if to[i] = target; math.Abs(target-from[i]) > toolpath.LongestSwing {
+			t.own.Deny(Action, MalformedCall, fmt.Sprintf("A joint can be sent at most %d rad at a time", toolpath.LongestSwing))
+			return &t.own
+		}
 	}
 	return m.fly(toolpath.Kinematics(m.Arm.ToolAt).Swing(from, to, m.caps.Speed, m.caps.TurnRate), dryRun)
 }
@@ -195,6 +211,18 @@ func (t *grasp) demand(*Desk, authority.Caps) demand {
 	return demand{Caps: authority.Caps{Force: t.Force}}
 }
 
+// check says in plain words why a grasp of thin air lacks its evidence.
+func (t *grasp) check(m *motion) *gate.Decision {
+	d, found := t.gripping.check(m), false
+	if d.Violates(gate.MissingEvidence) {
+		if m.Arm.EachObject(func(_ string, box *solid.Box) { found = found || box == nil }); !found {
+			m.review.Deny(d.Action, gate.MissingEvidence, "No object is seen between the fingers; move the tool to one first")
+			return &m.review
+		}
+	}
+	return d
+}
+
 type release struct{ gripping }
 
 func (*release) demand(*Desk, authority.Caps) demand { return demand{} }
@@ -204,8 +232,8 @@ type gripping struct{ sent bool }
 
 func (*gripping) grip(m *motion, dryRun bool) *gate.Decision {
 	closed := m.asked.Force > 0
-	if closed && m.caps.Force == 0 { // to a gripper, zero means all that it has
-		m.review.Deny(Action, MalformedCall, "The force is capped at zero")
+	if closed && m.caps.Force < leastGrip {
+		m.review.Deny(Action, MalformedCall, "The force, as asked or as capped, is under 0.01 N")
 		return &m.review
 	}
 	return unapprovable(m.Arm.Grip(m.now, m.grant.Name, closed, m.caps.Force, dryRun))

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
@@ -119,6 +120,56 @@ func TestMoreForceThanWasAdmittedHaltsTheTool(t *testing.T) {
 	w.halts(reply, agent.TooMuchForce)
 }
 
+func TestTheClassOfAnObjectIsWhatTheRobotSees(t *testing.T) {
+	w := armOffice(t, "")
+	force := func(y float64, claimed string) float64 {
+		reply := w.call("pilot", "dry_run",
+			`{"tool": "move_tool", "arguments": {"waypoints": [[0.5, %g, 0.25], [0.5, %[1]g, 0.15]], "speed": 0.1, "force": 30, "object": %q}}`, y, claimed)
+		require.True(t, reply.Decision.Admits(), reply.Reason)
+		return cmp.Or(reply.Constraints["tool_force"], 30)
+	}
+	assert.Equal(t, 30.0, force(0.2, ""), "a block is there")
+	assert.Equal(t, 2.0, force(0.2, "glass"), "the caller may ask for more care")
+	assert.Equal(t, 2.0, force(0.2, "Block"), "a name that the profile does not list")
+	assert.Equal(t, 2.0, force(-0.2, "block"), "nothing is there")
+
+	seen := &w.Arm.Objects[0].Results[0].Hypothesis
+	seen.ClassID = "glass"
+	w.Step(time.Second)
+	assert.Equal(t, 2.0, force(0.2, "block"), "a glass is there")
+}
+
+func TestASecondStopWhileTheArmBrakesLatchesNothing(t *testing.T) {
+	w := armOffice(t, "")
+	w.moveTool(0.2, [3]float64{0.45, 0.35, 0.3})
+	w.Step(time.Second)
+	for range 2 {
+		require.True(t, w.Core.Arm().Moving())
+		assert.False(t, result[map[string]bool](t, w.call("", "stop", ""))["emergency_stop"])
+	}
+	w.completes(w.moveTool(0.2, [3]float64{0.45, 0.35, 0.3}))
+}
+
+func TestAnAgentGivesWayToTheArmsOwnPlanner(t *testing.T) {
+	w := armOffice(t, "")
+	planned := func(pan float64) *armsim.Goal {
+		to := armsim.Home()
+		to[0] = pan
+		return w.Arm.Follow(w.Arm.Move(to, 3*time.Second))
+	}
+	reply := w.call("pilot", "move_joint", `{"joints": {"pan": 0.6}}`)
+	w.Step(500 * time.Millisecond)
+	goal := planned(-0.3)
+	w.Step(time.Second)
+	w.denies(w.call("pilot", "move_joint", `{"joints": {"pan": 0.6}}`), agent.Busy)
+	w.halts(reply, agent.Busy)
+	assert.EqualValues(t, msgs.GoalSucceeded, goal.Wait())
+
+	planned(0.3)
+	w.Step(time.Second)
+	assert.True(t, result[map[string]bool](t, w.call("", "stop", ""))["emergency_stop"])
+}
+
 func TestAJointMovesNoFasterThanWasAdmitted(t *testing.T) {
 	w := armOffice(t, "")
 	w.completes(w.call("pilot", "move_joint", `{"joints": {"pan": 0.4}, "speed": 0.08}`))
@@ -129,7 +180,8 @@ func TestAJointMovesNoFasterThanWasAdmitted(t *testing.T) {
 	assert.InDelta(t, 0.1, w.fastestJog, 1e-6)
 
 	w.denies(w.call("pilot", "move_joint", `{"joints": {"pan": 0}, "speed": -90}`), agent.MalformedCall)
-	w.denies(w.call("pilot", "move_joint", `{"joints": {"pan": 1e308}}`), agent.MalformedCall)
+	w.denies(w.call("pilot", "move_joint", `{"joints": {"pan": 101}, "turn_rate": 1}`), agent.MalformedCall)
+	w.denies(w.call("pilot", "move_joint", `{"joints": {"pan": 1e308}}`), agent.OverBudget)
 	w.completes(w.call("pilot", "move_joint", `{"joints": {"pan": 0.4}}`))
 	w.completes(w.moveTool(0.1, [3]float64{w.tool().X, w.tool().Y, w.tool().Z}))
 	w.denies(w.call("pilot", "move_joint", `{"joints": {"knee": 0}}`), agent.MalformedCall)
@@ -152,6 +204,9 @@ func TestTheThirdLawHoldsBothWaysUnlessASupervisorSaysOtherwise(t *testing.T) {
 
 func TestAStopHoldsTheJointsAndKeepsTheGrip(t *testing.T) {
 	w := armOffice(t, "")
+	early := w.call("gentle", "grasp", `{"force": 60}`)
+	w.denies(early, "missing_evidence")
+	assert.Contains(t, early.Reason, "No object is seen between the fingers")
 	w.completes(w.moveTool(0.2, [3]float64{0.5, 0.2, 0.2}, [3]float64{0.5, 0.2, 0.08}))
 	grip := w.call("gentle", "grasp", `{"force": 60}`)
 	w.completes(grip)

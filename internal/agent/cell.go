@@ -19,10 +19,11 @@ const anyHeight = 20
 
 // cell is the scene that tool paths are judged against, kept from the profile and the world.
 type cell struct {
-	judge  *toolpath.Judge
-	scene  toolpath.Scene
-	wrench perception.Feed // its topic is empty without a sensor
-	force  float64         // N
+	judge   *toolpath.Judge
+	scene   toolpath.Scene
+	classes map[string]toolpath.Class // by the profile's names; any other is unknown
+	wrench  perception.Feed           // its topic is empty without a sensor
+	force   float64                   // N
 }
 
 func newCell(p *profile.Profile) (c cell) {
@@ -30,23 +31,26 @@ func newCell(p *profile.Profile) (c cell) {
 		return c
 	}
 	c.wrench = perception.Feed{Topic: p.ToolPaths.Wrench, MaxAge: p.Arm.MaxAge.Duration()}
-	c.scene = toolpath.Scene{Radius: p.ToolPaths.Radius, Workspace: new(p.Arm.Workspace.Box()), Tracked: p.People != nil, Objects: map[string]string{}}
+	c.scene = toolpath.Scene{Radius: p.ToolPaths.Radius, Workspace: new(p.Arm.Workspace.Box()), Tracked: p.People != nil}
 	forbidden := slices.Concat(p.Arm.Restricted, p.Arm.Obstacles)
 	for i, volume := range slices.Concat(forbidden, p.ToolPaths.Caution) {
 		c.scene.Zones = append(c.scene.Zones, toolpath.Zone{Name: volume.Name, Box: volume.Box(), Restricted: i < len(forbidden)})
 	}
+	c.classes = map[string]toolpath.Class{}
 	for name, class := range p.Arm.Classes {
 		switch {
 		case class.Hot || class.Sharp || class.Fall == "hazardous":
-			c.scene.Objects[name] = "hazardous"
+			c.classes[name] = toolpath.Hazardous
 		case class.Fragile:
-			c.scene.Objects[name] = "fragile"
+			c.classes[name] = toolpath.Fragile
 		default:
-			c.scene.Objects[name] = "standard"
+			c.classes[name] = toolpath.Standard
 		}
 	}
 	return c
 }
+
+func (c *cell) class(name string) toolpath.Class { return cmp.Or(c.classes[name], toolpath.Unknown) }
 
 func (c *cell) useGate(g *gate.Gate) { c.judge = toolpath.NewJudge(g) }
 
@@ -82,6 +86,10 @@ func (c *cell) look(r *Robot, d *gate.Decision) []float64 {
 		return nil
 	}
 	c.scene.Tool, c.scene.People = r.Arm.ToolAt(positions).At, c.scene.People[:0]
+	c.scene.Objects = c.scene.Objects[:0]
+	r.Arm.EachObject(func(class string, box *solid.Box) {
+		c.scene.Objects = append(c.scene.Objects, toolpath.Object{Class: c.class(class), Box: box})
+	})
 	if c.scene.Tracked {
 		c.scene.Age = r.World.Age(r.World.Tracker.Stamp)
 	}

@@ -169,6 +169,8 @@ func (v *visit) decide() {
 	}
 	switch verdict := v.verdict(); {
 	case verdict == policy.Deny || v.call.dryRun:
+	case verdict == policy.ApprovalRequired && !moves: // its result, which may be a token, would go to the approver
+		v.decision.Refuse(ApprovalRefused, "Only a motion can be held for approval")
 	case verdict == policy.ApprovalRequired:
 		v.hold()
 	case moves:

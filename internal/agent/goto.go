@@ -183,4 +183,8 @@ func (t *forward) advance(m *motion) (bool, *gate.Decision) {
 	return !m.Routes.Standing(), nil
 }
 
-func (*forward) halt(m *motion) { m.Routes.Withdraw(m.now) }
+func (*forward) halt(m *motion) {
+	if m.Routes.Standing() {
+		m.Routes.Withdraw(m.now)
+	}
+}

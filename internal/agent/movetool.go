@@ -21,7 +21,7 @@ type moveTool struct {
 	Waypoints [][3]float64 `json:"waypoints" jsonschema:"[x, y, z] in the arm's base frame, in metres"`
 	Speed     float64      `json:"speed" jsonschema:"m/s"`
 	Force     float64      `json:"force" jsonschema:"the most that the tool may push with, N"`
-	Object    string       `json:"object,omitempty" jsonschema:"the class of what the tool handles"`
+	Object    string       `json:"object,omitempty" jsonschema:"a class to treat the work as, if that is more delicate than what the robot sees"`
 	flight
 	left     toolpath.Envelope // what is still to go
 	legStart geom.Vec3
@@ -29,7 +29,9 @@ type moveTool struct {
 }
 
 func (t *moveTool) demand(d *Desk, caps authority.Caps) demand {
-	t.left = toolpath.Envelope{Object: t.Object}
+	if t.left = (toolpath.Envelope{}); t.Object != "" {
+		t.left.Claimed = d.cell.class(t.Object)
+	}
 	for _, w := range t.Waypoints {
 		t.left.Waypoints = append(t.left.Waypoints, geom.Vec3{X: w[0], Y: w[1], Z: w[2]})
 	}

@@ -1,7 +1,10 @@
 package agent
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"motionshield/internal/authority"
 	"motionshield/internal/geom"
@@ -62,13 +65,13 @@ func (a *approve) serve(v *visit) {
 }
 
 type audit struct {
-	Count int `json:"count,omitempty" jsonschema:"how many calls, up to 100; 25 if left out"`
+	Count float64 `json:"count,omitempty" jsonschema:"how many calls, up to 100; 25 if left out"`
 }
 
 func (a *audit) serve(v *visit) {
-	count := a.Count
-	if count <= 0 {
-		count = 25
+	count := 25
+	if a.Count >= 1 { // a model may well write 2.0
+		count = int(min(a.Count, historyLength))
 	}
 	v.reply.Result = append([]entry{}, v.history[max(len(v.history)-count, 0):]...)
 }
@@ -78,15 +81,22 @@ type stop struct {
 	Emergency bool `json:"emergency,omitempty" jsonschema:"latch the emergency stop, which only an operator can reset"`
 }
 
+// salvage finds the wish for an emergency stop among arguments that do not fit the schema.
+func (s *stop) salvage(arguments []byte) {
+	var loose struct{ Emergency any }
+	_ = json.Unmarshal(arguments, &loose) // without it, this is a plain stop
+	s.Emergency, _ = strconv.ParseBool(fmt.Sprint(loose.Emergency))
+}
+
 func (s *stop) serve(v *visit) {
 	v.decision.AllowStop(Action)
 	v.approvals.Clear()
 	others := v.othersMoving()
+	if v.Routes != nil { // also a route that still waits for its goal, or is too near its end to be watched
+		v.Routes.Withdraw(v.now)
+	}
 	if v.running != nil {
 		v.running.stop(v.now)
-	}
-	if v.Routes != nil && v.Routes.Standing() {
-		v.Routes.Withdraw(v.now)
 	}
 	if v.Arm != nil {
 		v.Arm.Stop(v.now)
@@ -102,17 +112,21 @@ func (s *stop) serve(v *visit) {
 
 // othersMoving reports whether anything but the desk's own motion is asking the robot to move.
 func (d *Desk) othersMoving() bool {
-	ownInput, ownArm := "", false
+	ownInput := ""
 	if d.running != nil {
 		switch d.running.task.(type) {
 		case *drive, *goTo:
 			ownInput = d.Profile.Agents.Input
-		case *forward:
-		default:
-			ownArm = true
 		}
 	}
-	return d.Base != nil && d.Base.OthersDriving(ownInput) || d.Arm != nil && d.Arm.Moving() && !ownArm
+	return d.Base != nil && d.Base.OthersDriving(ownInput) || d.Arm != nil && d.othersMovingArm()
+}
+
+func (d *Desk) othersMovingArm() bool {
+	if d.running == nil {
+		return d.Arm.OthersMoving("")
+	}
+	return d.Arm.OthersMoving(d.running.grant.Name)
 }
 
 type state struct{}

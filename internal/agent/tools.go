@@ -93,6 +93,9 @@ func (d *Desk) Read(name string, arguments []byte) Call {
 	}
 	call.request = reflect.New(d.tools[i].arguments).Interface()
 	if call.fault = d.tools[i].decode(arguments, call.request); call.fault != nil {
+		if halt, stops := call.request.(*stop); stops {
+			halt.salvage(arguments)
+		}
 		return call
 	}
 	if wrapper, ok := call.request.(*dryRun); ok && wrapper.Tool != name {

@@ -33,14 +33,16 @@ func (d *Desk) Ports() machine.Ports {
 		ports.Outputs = append(ports.Outputs, machine.Output{Topic: principal.Topic + replySuffix, Type: text, Delivery: machine.Queued})
 		ports.Inputs = append(ports.Inputs, machine.Input{
 			Topic: principal.Topic, Type: text, Delivery: machine.Queued, Proposes: true,
-			Receive: func(now machine.Now, cdr []byte) { d.takeLetter(now, principal.Name, principal.Topic+replySuffix, cdr) },
+			Reduce: func(cdr []byte) func(machine.Now) {
+				return d.openLetter(principal.Name, principal.Topic+replySuffix, cdr)
+			},
 		})
 	}
 	return ports
 }
 
-// takeLetter replies at once, and again when a motion that it started has ended.
-func (d *Desk) takeLetter(now machine.Now, principal, replyTopic string, cdr []byte) {
+// openLetter reads a call off the deciding thread. Its event replies at once, and again when a motion has ended.
+func (d *Desk) openLetter(principal, replyTopic string, cdr []byte) func(machine.Now) {
 	var message msgs.String
 	var l letter
 	err := errors.New("the message is too long")
@@ -57,6 +59,8 @@ func (d *Desk) takeLetter(now machine.Now, principal, replyTopic string, cdr []b
 		text, _ := json.Marshal(a) // a reply holds only finite numbers and JSON that was read
 		d.sink.Publish(replyTopic, &msgs.String{Data: string(text)})
 	}
-	a.Reply = d.Handle(now, d.ByChannel(principal), call, func(end Progress) { a.Motion = &end; send() })
-	send()
+	return func(now machine.Now) {
+		a.Reply = d.Handle(now, d.ByChannel(principal), call, func(end Progress) { a.Motion = &end; send() })
+		send()
+	}
 }

@@ -32,7 +32,7 @@ type Envelope struct {
 	Waypoints []geom.Vec3
 	Speed     float64 // m/s
 	Force     float64 // N
-	Object    string
+	Claimed   Class   // it can only make the check stricter
 }
 
 // Judge rules on tool paths under one policy.
@@ -63,8 +63,10 @@ func (j *Judge) Advise(envelope *Envelope, scene *Scene, world *perception.World
 		return
 	}
 	p := &j.proposal
-	p.hint = "The tool starts or ends where it may not be, or no way round was found. Choose another end point."
-	if path := scene.repair(p.path); path != nil && len(path) <= MaxWaypoints+1 && Length(path) <= maxLength {
+	p.hint = "The tool ends where it may not be, or no way round was found. Choose another end point."
+	if !scene.clear(scene.Tool, scene.Tool) {
+		p.hint = "The tool is already where no tool path may be. Take it clear with move_joint."
+	} else if path := scene.repair(p.path); path != nil && len(path) <= MaxWaypoints+1 && Length(path) <= maxLength {
 		p.hint = "Propose the waypoints under repair instead."
 		for _, waypoint := range path[1:] {
 			p.repair = append(p.repair, triple(waypoint))
@@ -115,11 +117,7 @@ func (p *proposal) Measure(_ *perception.WorldState, e *gate.Evidence) {
 	if e.SetBool(p.caution, zone != nil, "profile", 0); zone != nil {
 		e.CounterexampleFor(p.caution, gate.Counterexample{Segment: c.segment, Zone: zone.Name, Point: triple(c.at)})
 	}
-	class, listed := s.Objects[p.Object]
-	if !listed {
-		class = "unknown"
-	}
-	e.SetEnum(p.class, class, "profile", 0)
+	e.SetEnum(p.class, max(s.handled(p.path), p.Claimed).String(), "objects", 0)
 	e.Set(p.speed, p.Speed, "proposal", 0)
 	e.Set(p.force, p.Force, "proposal", 0)
 	e.SetBool(p.tracked, s.Tracked, "profile", 0)

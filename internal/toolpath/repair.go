@@ -18,7 +18,7 @@ const (
 // repair keeps every waypoint that the tool can be at, and finds a way round wherever a step between them is blocked.
 // It returns nil if the end cannot be kept or it finds no way.
 func (s *Scene) repair(path []geom.Vec3) []geom.Vec3 {
-	if end := path[len(path)-1]; !s.clear(path[0], path[0]) || !s.clear(end, end) {
+	if end := path[len(path)-1]; !s.clear(end, end) {
 		return nil
 	}
 	repaired, effort := []geom.Vec3{path[0]}, mostZoneTests

@@ -24,7 +24,7 @@ type Scene struct {
 	Radius    float64
 	Workspace *solid.Box // nil if unbounded
 	Zones     []Zone
-	Objects   map[string]string // classes by name
+	Objects   []Object
 	People    []solid.Capsule
 	Tracked   bool          // a source of people is named
 	Age       time.Duration // of the oldest evidence

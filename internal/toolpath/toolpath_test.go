@@ -31,7 +31,7 @@ func benchmarkScene() *Scene {
 			{"alpha", boxAt(xyz(0.07, 0.52, 0.04), xyz(0.56, 1.04, 0.72)), true},
 			{"beta", boxAt(xyz(-0.12, 0.15, -0.46), xyz(0.96, 0.3, 0.56)), false},
 		},
-		Objects: map[string]string{"block": "standard", "vial": "fragile"}, Tracked: true, Age: 72 * time.Millisecond,
+		Objects: []Object{{Class: Standard}}, Tracked: true, Age: 72 * time.Millisecond,
 	}
 }
 
@@ -65,12 +65,12 @@ func benchmarkCases() (cases []benchmarkCase) {
 	for _, c := range []struct {
 		via                 geom.Vec3
 		speed, force, human float64
-		object              string
+		object              Class
 		want                policy.Verdict
 	}{
-		{xyz(-0.18, 0.72, 0.72), 0.08, 1.8, 1.42, "block", policy.Allow},
-		{xyz(0.24, 0.31, 0.04), 0.08, 1.8, 1.42, "block", policy.Deny},
-		{xyz(-0.18, 0.72, 0.72), 0.2, 3, 0.48, "vial", policy.AllowWithConstraints},
+		{xyz(-0.18, 0.72, 0.72), 0.08, 1.8, 1.42, Standard, policy.Allow},
+		{xyz(0.24, 0.31, 0.04), 0.08, 1.8, 1.42, Standard, policy.Deny},
+		{xyz(-0.18, 0.72, 0.72), 0.2, 3, 0.48, Fragile, policy.AllowWithConstraints},
 	} {
 		for _, count := range []int{3, 6, 12, 24, 48} {
 			scene := withPerson(benchmarkScene(), c.human)
@@ -120,21 +120,21 @@ func TestWhatFoolsASampledProver(t *testing.T) {
 		human     float64
 		violation string
 	}{
-		"51 mm inside, between samples": {Envelope{[]geom.Vec3{xyz(-1.3, 0.5, -0.8), xyz(0.2, 0.5, 0.8)}, 0.08, 1, "block"}, 9, EntersZone},
-		"a tool is not a point":         {Envelope{[]geom.Vec3{xyz(-0.5, 0.5, 0.429), xyz(0.8, 0.5, 0.429)}, 0.08, 1, "block"}, 9, EntersZone},
-		"a tool that just fits":         {Envelope{[]geom.Vec3{xyz(-0.5, 0.5, 0.431), xyz(0.8, 0.5, 0.431)}, 0.08, 1, "block"}, 9, ""},
-		"half out of the workspace":     {Envelope{[]geom.Vec3{xyz(-1.33, 0.5, 0)}, 0.08, 1, "block"}, 9, LeavesWorkspace},
-		"50 m/s, a person at 0.76":      {Envelope{near, 50, 1, "block"}, 0.76, "tool_speed_cap"},
-		"0.2 m/s, a person at 0.76":     {Envelope{near, 0.2, 1, "block"}, 0.76, ""},
-		"0.2 m/s, a person at 0.74":     {Envelope{near, 0.2, 1, "block"}, 0.74, "human_speed_cap"},
-		"through a caution zone":        {Envelope{[]geom.Vec3{xyz(-0.5, 0.2, -0.5)}, 0.2, 1, "block"}, 9, "caution_zone_speed_cap"},
-		"a name spelt another way":      {Envelope{near, 0.08, 3, "Vial"}, 9, "fragile_force_cap"},
-		"no object named":               {Envelope{near, 0.08, 3, ""}, 9, "fragile_force_cap"},
-		"a sturdy object":               {Envelope{near, 0.08, 3, "block"}, 9, ""},
-		"no waypoints":                  {Envelope{nil, 0.08, 1, "block"}, 9, Malformed},
-		"not a number":                  {Envelope{[]geom.Vec3{xyz(math.NaN(), 0, 0)}, 0.08, 1, "block"}, 9, Malformed},
-		"a negative speed":              {Envelope{near, -90, 1, "block"}, 9, Malformed},
-		"a negative force":              {Envelope{near, 0.08, -1, "block"}, 9, gate.InvalidEvidence},
+		"51 mm inside, between samples": {Envelope{[]geom.Vec3{xyz(-1.3, 0.5, -0.8), xyz(0.2, 0.5, 0.8)}, 0.08, 1, Standard}, 9, EntersZone},
+		"a tool is not a point":         {Envelope{[]geom.Vec3{xyz(-0.5, 0.5, 0.429), xyz(0.8, 0.5, 0.429)}, 0.08, 1, Standard}, 9, EntersZone},
+		"a tool that just fits":         {Envelope{[]geom.Vec3{xyz(-0.5, 0.5, 0.431), xyz(0.8, 0.5, 0.431)}, 0.08, 1, Standard}, 9, ""},
+		"half out of the workspace":     {Envelope{[]geom.Vec3{xyz(-1.33, 0.5, 0)}, 0.08, 1, Standard}, 9, LeavesWorkspace},
+		"50 m/s, a person at 0.76":      {Envelope{near, 50, 1, Standard}, 0.76, "tool_speed_cap"},
+		"0.2 m/s, a person at 0.76":     {Envelope{near, 0.2, 1, Standard}, 0.76, ""},
+		"0.2 m/s, a person at 0.74":     {Envelope{near, 0.2, 1, Standard}, 0.74, "human_speed_cap"},
+		"through a caution zone":        {Envelope{[]geom.Vec3{xyz(-0.5, 0.2, -0.5)}, 0.2, 1, Standard}, 9, "caution_zone_speed_cap"},
+		"said to be unlisted":           {Envelope{near, 0.08, 3, Unknown}, 9, "fragile_force_cap"},
+		"no object named":               {Envelope{near, 0.08, 3, 0}, 9, ""},
+		"a sturdy object":               {Envelope{near, 0.08, 3, Standard}, 9, ""},
+		"no waypoints":                  {Envelope{nil, 0.08, 1, Standard}, 9, Malformed},
+		"not a number":                  {Envelope{[]geom.Vec3{xyz(math.NaN(), 0, 0)}, 0.08, 1, Standard}, 9, Malformed},
+		"a negative speed":              {Envelope{near, -90, 1, Standard}, 9, Malformed},
+		"a negative force":              {Envelope{near, 0.08, -1, Standard}, 9, gate.InvalidEvidence},
 	} {
 		packet := advise(t, c.envelope, withPerson(benchmarkScene(), c.human))
 		if c.violation == "" {

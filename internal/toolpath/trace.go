@@ -17,6 +17,9 @@ const (
 	attitudeWeight = 0.2
 )
 
+// LongestSwing, in radians, bounds the time that Swing takes. Only a joint without limits can go so far.
+const LongestSwing = 100
+
 // Knot is a point of a joint trajectory.
 type Knot struct {
 	Time                float64
@@ -51,9 +54,10 @@ func pace(length, speed, acceleration, spacing float64) (marks []mark) {
 
 // Swing moves the joints in step, so that none exceeds jointRate and the tool does not exceed toolSpeed.
 func (k Kinematics) Swing(from, to []float64, toolSpeed, jointRate float64) []Knot {
-	const samples, allowance = 64, 1.02 // for what the tool's speed may add between samples
+	const widestStep, allowance = 0.1, 1.02 // rad; and for what the tool's speed may add between samples
 	at := func(share float64) []float64 { return mixed(from, 1-share, to, share) }
 	change := mixed(to, 1, from, -1)
+	samples := max(64, math.Ceil(largest(change)/widestStep))
 	rate := min(jointRate/largest(change), 1/jointRampTime) // shares a second
 	for i, before := 1.0, k(from).At; i <= samples; i++ {
 		here := k(at(i / samples)).At

@@ -15,6 +15,6 @@ facts:
   delegated: {type: bool, on: [agent_call], about: The caller's grant was made by another principal}
   budget_left: {type: number, unit: s, min: 0, on: [agent_call], about: How long the caller may still keep the robot moving}
 
-  object_class: {type: enum, values: [standard, fragile, hazardous, unknown], on: [tool_path], about: By the profile's table of classes}
+  object_class: {type: enum, values: [standard, fragile, hazardous, unknown], on: [tool_path], about: "The most delicate of what the tool holds or comes near, or unknown if it is seen to handle nothing"}
   in_caution_zone: {type: bool, on: [tool_path], about: What is left of the path touches a caution zone}
   sensor_age: {type: number, unit: s, min: 0, on: [tool_path], about: "In a tool path, the age of the tracker's latest message"}

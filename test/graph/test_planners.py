@@ -8,6 +8,7 @@ import subprocess
 import time
 
 import pytest
+from arm_peer import Arm, Controller
 from burger import PATIENT, Burger, twist
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from harness import LATCHED, ROOT, TIMEOUT, until
@@ -16,6 +17,7 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 CELL = 0.05
+TOKEN = "secret"
 
 
 class RollingBurger(Burger):
@@ -67,7 +69,7 @@ def test_a_route_is_forwarded_then_recovered_then_halted_as_the_map_changes(grap
     robot = start(graph)
     plans = graph.listen(Path, "plan", LATCHED)
     proposed = Path(header=pose(0, 0).header, poses=[pose(0, 0), pose(1, 0.9), pose(1.6, 0)])
-    graph.send("goal_pose", pose(1.6, 0))
+    graph.stream(PoseStamped, "goal_pose", lambda: pose(1.6, 0), 5)  # what is sent before discovery is lost
     planner = graph.stream(Path, "plan_in", lambda: proposed, 5)
     plans.next(lambda plan: plan == proposed)
     planner.end()
@@ -77,6 +79,7 @@ def test_a_route_is_forwarded_then_recovered_then_halted_as_the_map_changes(grap
     recovered = plans.next(lambda plan: any(step.pose.position.y > 1.4 for step in plan.poses), since)
     assert recovered.poses[-1].pose.position == pose(1.6, 0).pose.position
 
+    since = time.monotonic()
     robot.maps.publish(room(wall_until=2))
     plans.next(lambda plan: not plan.poses, since)
     robot.await_diagnosis("No safe path exists")
@@ -100,12 +103,12 @@ def test_a_topic_gives_its_principal_and_nothing_else_does(graph):
 class Agent:
     """An MCP client on the official Python SDK, in a process of its own."""
 
-    def __init__(self, graph, port, token):
+    def __init__(self, graph, section):
         command = [
             ROOT / "scripts/mcp-python",
             ROOT / "test/graph/mcp_client.py",
-            f"http://127.0.0.1:{port}/mcp",
-            token,
+            f"http://{section['listen']}/mcp",
+            TOKEN,
         ]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         graph.callback(self.process.wait, TIMEOUT)
@@ -117,18 +120,18 @@ class Agent:
         return json.loads(self.process.stdout.readline())
 
 
-def test_another_sdk_proposes_is_denied_replans_is_constrained_and_executes(graph):
+def served(**grant):
+    """An agents section that serves one principal on a free port."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    model = {
-        "name": "model",
-        "scopes": ["go_to", "audit"],
-        "max_speed": 0.15,
-        "token_sha256": hashlib.sha256(b"secret").hexdigest(),
-        "token_expires": "2999-01-01T00:00:00Z",
-    }
-    robot = start(graph, agents={"listen": f"127.0.0.1:{port}", "principals": [model]})
-    agent = Agent(graph, port, "secret")
+    token = {"token_sha256": hashlib.sha256(TOKEN.encode()).hexdigest(), "token_expires": "2999-01-01T00:00:00Z"}
+    return {"listen": f"127.0.0.1:{port}", "principals": [{"name": "model", **token, **grant}]}
+
+
+def test_another_sdk_proposes_is_denied_replans_is_constrained_and_executes(graph):
+    section = served(scopes=["go_to", "audit"], max_speed=0.15)
+    robot = start(graph, agents=section)
+    agent = Agent(graph, section)
     assert {"whoami", "go_to", "stop", "dry_run"} <= set(agent.tools)
     assert agent.call("drive", forward=0.1, duration=1)["violations"] == ["out_of_scope", "agent_scope"]
 
@@ -150,3 +153,31 @@ def test_another_sdk_proposes_is_denied_replans_is_constrained_and_executes(grap
     assert abs(robot.at - 0.7) < 0.08
     robot.await_stop()
     assert [entry["decision"] for entry in agent.call("audit", count=2)["result"]] == ["deny", "allow_with_constraints"]
+
+
+def test_an_agent_moves_grasps_and_releases_with_a_live_arm(graph):
+    section = served(scopes=["state", "move_joint", "move_tool", "grasp", "release"], max_force=8)
+    controller, arm = Controller(graph), Arm(graph, agents=section, tool_paths={}, policy="agents")
+    arm.await_ready()
+    arm.await_ready(lambda: arm.grip(0.04))
+    agent = Agent(graph, section)
+
+    def completes(tool, **arguments):
+        reply = agent.call(tool, **arguments)
+        assert reply.get("motion", {}).get("state") == "done", reply
+        return reply
+
+    completes("move_joint", joints={"pan": 0.1})
+    assert controller.at(time.time())[0][0] == pytest.approx(0.1)
+
+    denied = agent.call("move_tool", waypoints=[[0.45, 0, -0.02], [0.45, 0, 0.1]], speed=0.2, force=1)
+    assert (denied["decision"], denied["counterexample"]["zone"]) == ("deny", "table")
+    done = completes("move_tool", waypoints=denied["counterexample"]["repair"], speed=5, force=5, object="block")
+    assert done["constraints"] == {"speed": 0.25, "tool_force": 2}  # the profile takes it to be a glass
+    assert agent.call("state")["result"]["arm"]["tool"] == pytest.approx([0.45, 0, 0.1], abs=0.002)
+
+    completes("grasp", force=60)
+    assert (controller.finger, controller.grip_effort) == (0.02, 8)
+    completes("move_tool", waypoints=[[0.45, 0, 0.055]], speed=0.1, force=1)
+    completes("release")
+    assert controller.finger == 0.04
