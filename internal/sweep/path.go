@@ -52,12 +52,12 @@ func (s *Sweeper) begin(m *Motion) {
 	p := &s.path
 	p.arcs, p.ends, p.bulge, p.wander = p.arcs[:0], p.ends[:0], 0, 0
 	pace, seconds := s.Fastest(m.Measured), m.Lead+s.StopTime(m.Measured)/2
-	if s.unevenError > 0 { // the even search, which comes first, has dealt with these and set the lead
-		p.braking, p.fixed = 0, [2]float64{}
-		return
+	p.brakingTravel = pace * seconds
+	if s.unevenError > 0 { // the even search has dealt with the stop, but every path must start where the body stands
+		seconds = m.Lead
 	}
 	s.follow(waypoint{pose: geom.Origin2()}, m.Measured, seconds)
-	p.lead, p.brakingTravel = waypoint{m.Measured.After(m.Lead), pace * m.Lead}, pace*seconds
+	p.lead = waypoint{m.Measured.After(m.Lead), pace * m.Lead}
 	p.braking, p.fixed = len(p.arcs), [2]float64{p.bulge, p.wander}
 }
 
