@@ -44,7 +44,8 @@ func Read(path string, trust Trust, visit func(Entry)) (Report, error) {
 			return Report{}, err
 		}
 	}
-	if check.report.Entries == 0 && trust.Head == "" {
+	overwritten := info.IsDir() && len(check.report.Findings) > 0 // a lone file may just be the wrong one
+	if check.report.Entries == 0 && trust.Head == "" && !overwritten {
 		return Report{}, fmt.Errorf("%s holds no entry of a record", path)
 	}
 	return check.finish(info.IsDir()), nil

@@ -37,6 +37,16 @@ func TestARestartDoesNotPassOffDeletionAsRotation(t *testing.T) {
 	assert.Equal(t, Dropped, report.Findings[0].Kind)
 }
 
+func TestARecordThatIsOverwrittenWholeIsAFinding(t *testing.T) {
+	r := newRig(t, Options{})
+	r.finish()
+	writeLines(t, filesIn(t, r.options.Dir)[0], []string{"wiped"})
+	report, err := Read(r.options.Dir, Trust{}, nil)
+	require.NoError(t, err)
+	require.Len(t, report.Findings, 1)
+	assert.Equal(t, Edited, report.Findings[0].Kind)
+}
+
 // The e-stop is stored beside the record, so a folder that moved with the working directory would release it.
 func TestTheDefaultFolderIsWhereROSPutsIt(t *testing.T) {
 	t.Setenv("HOME", "/home/robot")
