@@ -1,0 +1,2 @@
+rules:
+  - {name: drive, on: [drive], then: allow, because: Nothing forbids it}
