@@ -9,6 +9,10 @@ frames:
 # Name a tracker to turn on speed and separation monitoring. Without one, the shield takes it that nobody is near.
 # people: {type: detections, topic: people}
 
+# A long trajectory takes tens of milliseconds to admit, and the heartbeat waits for it.
+timing: {deadline: 0.1}
+dead_man: {timeout: 0.15}
+
 arm:
   description_topic: robot_description      # or `urdf:` with a path or a package:// address
   # srdf: package://moveit_resources_panda_moveit_config/config/panda.srdf

@@ -221,3 +221,33 @@ func TestADryRunMovesNothing(t *testing.T) {
 	r.settle()
 	assert.Empty(t, r.Controller.Received)
 }
+
+func TestATrajectoryTooLongToCheckIsRefused(t *testing.T) {
+	r := start(t, func(p *profile.Profile) { p.Arm.Workspace.Max[2] = 0.64 }) // just over the elbow
+	waving := func(points int) *msgs.FollowJointTrajectoryGoal {
+		goal := r.Move(nil, 0)
+		for i := range points {
+			goal.Trajectory.Points = append(goal.Trajectory.Points[:i+1], msgs.JointTrajectoryPoint{
+				Positions: pose(pan, float64(i%2*4-2)), Velocities: make([]float64, 6), TimeFromStart: msgs.TimeOf(seconds(0.1 * float64(i+1))),
+			})
+		}
+		return goal
+	}
+	r.refused(r.Follow(waving(30_000)), "trajectory_too_long")
+	r.succeeds(r.Follow(waving(3)))
+}
+
+func FuzzTrajectory(f *testing.F) {
+	r := start(f)
+	f.Add(msgs.Append(nil, &r.Move(pose(pan, 1), seconds(1)).Trajectory))
+	f.Fuzz(func(t *testing.T, cdr []byte) {
+		var trajectory msgs.JointTrajectory
+		if msgs.Unmarshal(cdr, &trajectory) != nil {
+			return
+		}
+		decision := r.Core.Arm().Propose(r.Now(), "fuzzer", &trajectory, false)
+		require.False(t, decision.Violates("check_failed"), decision.Reason())
+		r.Run(seconds(0.1))
+		require.LessOrEqual(t, r.topSpeed, 2.2)
+	})
+}

@@ -68,7 +68,7 @@ func (m *Machine) reduceCloud(cdr []byte) func(machine.Now) {
 	points, root, err := c.reduce(cdr, &m.world.Frames)
 	header := c.message.Header
 	return func(now machine.Now) {
-		if err == nil {
+		if m.noticeJump(); err == nil {
 			_, err = m.world.Locate(root, header.FrameID) // only this thread can tell whether the transform is fresh
 		}
 		if err != nil {

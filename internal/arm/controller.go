@@ -60,7 +60,7 @@ func (m *Machine) remainder(mo *motion, schedule spline.Schedule) *msgs.JointTra
 // starting when its timeout has run out.
 func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	mo := m.motion
-	if mo == nil || mo.frozen || m.stopped(mo) {
+	if mo == nil || mo.frozen || mo.jumps != m.world.Jumps || m.stopped(mo) {
 		if mo != nil {
 			mo.will = nil
 		}

@@ -24,6 +24,7 @@ const (
 	stopFirstRule    = "stop_before_turning"
 	trackingRule     = "tracking_error"
 	controllerRule   = "controller_failed"
+	jumpRule         = "clock_went_back"
 	lapseRule        = "heartbeat_lapsed"
 	deadlineRule     = "decision_within_deadline"
 )
@@ -63,9 +64,23 @@ func (e evidence) given(fact string, value *float64) {
 
 func xyz(p geom.Vec3) [3]float64 { return [3]float64{p.X, p.Y, p.Z} }
 
+// noticeJump voids the arm's own evidence once the clock has gone back, since its age is then unknown.
+func (m *Machine) noticeJump() {
+	if m.jumps == m.world.Jumps {
+		return
+	}
+	m.jumps, m.joints = m.world.Jumps, newJoints(m.joints.Topic, m.joints.MaxAge, m.joints.names, m.joints.count)
+	if s := m.objects; s != nil {
+		s.Feed, s.list = perception.Feed{Topic: s.Topic, MaxAge: s.MaxAge}, nil
+	}
+	if s := m.cloud; s != nil {
+		s.Feed = perception.Feed{Topic: s.Topic, MaxAge: s.MaxAge}
+	}
+}
+
 // blind names the first evidence that the arm needs and does not have.
 func (m *Machine) blind() (perception.Fault, bool) {
-	if m.model == nil {
+	if m.noticeJump(); m.model == nil {
 		return perception.Fault{Rule: descriptionRule, Because: m.world.Explained(m.settings.DescriptionTopic, m.noModel)}, true
 	}
 	fault, faulty := m.world.Check(&m.joints.Feed)

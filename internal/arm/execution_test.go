@@ -322,3 +322,16 @@ func TestAnEmptyTrajectoryStopsTheArm(t *testing.T) {
 	assert.Less(t, r.Position[pan], 0.9)
 	r.smooth()
 }
+
+func TestAClockThatGoesBackEndsTheMoveAndVoidsTheEvidence(t *testing.T) {
+	r := start(t)
+	goal := r.swing()
+	r.Run(seconds(1.5))
+	r.Epoch -= seconds(600)
+	r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "time went back")
+	r.settle()
+	r.succeeds(r.move(pose(), 2))
+
+	r.Silent["joint_states"], r.Epoch = true, r.Epoch-seconds(600)
+	r.refused(r.swing(), "robot_state_confirmed")
+}

@@ -34,6 +34,7 @@ type Machine struct {
 	objects *objects           // nil without a source
 	cloud   *cloud             // nil without a source
 	feeds   []*perception.Feed // every source but the joints
+	jumps   int                // of the world's clock, that these have been voided for
 
 	server     *action.Server
 	controller *action.Client

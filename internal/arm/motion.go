@@ -16,6 +16,8 @@ const (
 	speedUpDelay = 500 * time.Millisecond
 	// trackingSamples is how many places in its window of lag the arm is compared with.
 	trackingSamples = 8
+
+	jumpReason = "ROS time went back during the motion"
 )
 
 // motion is a request that the controller is running.
@@ -71,8 +73,12 @@ func (m *Machine) supervise(now machine.Now) {
 
 // guard ends a motion that cannot go on whatever the world does next.
 func (m *Machine) guard(now machine.Now, mo *motion) {
-	if mo.frozen {
+	if m.noticeJump(); mo.frozen {
 		return
+	}
+	if mo.jumps != m.jumps && mo.ending == nil {
+		mo.rate, mo.will = 0, nil // the schedule's times mean nothing now, so the next joint states freeze the arm
+		m.abandon(now, mo, jumpRule, jumpReason)
 	}
 	if mo.will != nil && now.Mono-mo.willed > m.profile.DeadMan.Timeout.Duration() {
 		// The dead man has stopped the arm. A brake from where the shield had meant it to be would throw it forward.
@@ -103,7 +109,7 @@ func (m *Machine) abandon(now machine.Now, mo *motion, rule, because string) {
 // strayed compares each joint with the range that it should have crossed within the lag that the profile allows.
 func (m *Machine) strayed(mo *motion) (reason string, strayed bool) {
 	if mo.jumps != m.world.Jumps {
-		return "ROS time went back during the motion", true
+		return jumpReason, true
 	}
 	latest := mo.at(m.joints.armStamp()) + float64(m.settings.Latency)
 	window := float64(2*m.settings.Latency + m.settings.ReactionTime)

@@ -94,7 +94,7 @@ func (m *Machine) receiveTrajectory(now machine.Now, cdr []byte) {
 
 // receiveJoints decides again only for a fault. Joint states come too often to do so on each, and the next tick does.
 func (m *Machine) receiveJoints(now machine.Now, cdr []byte) {
-	if !m.joints.read(m.world, cdr) || m.model == nil {
+	if m.noticeJump(); !m.joints.read(m.world, cdr) || m.model == nil {
 		if _, faulty := m.world.Check(&m.joints.Feed); faulty {
 			m.Redecide(now)
 		}
@@ -113,7 +113,7 @@ func (m *Machine) receiveJoints(now machine.Now, cdr []byte) {
 }
 
 func (m *Machine) receiveObjects(now machine.Now, cdr []byte) {
-	if m.model == nil {
+	if m.noticeJump(); m.model == nil {
 		m.objects.Break(perception.NoTransformRule, "cannot be placed without the robot's description")
 		return
 	}

@@ -18,6 +18,8 @@ func (m *Machine) Status(machine.Now) machine.Status {
 	switch mo := m.motion; {
 	case mo != nil && mo.ending != nil:
 		return status(machine.Warn, "stopping", "stopping: "+mo.ending.reason)
+	case mo != nil && mo.roomyRate == 1:
+		return status(machine.Warn, "clear", "clear again, and about to speed up")
 	case mo != nil && mo.rate == 0:
 		return status(machine.Warn, "paused", "paused on its path: "+explain(&m.decision))
 	case mo != nil && mo.rate < 1:

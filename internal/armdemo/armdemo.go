@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"motionshield/internal/armsim"
@@ -77,7 +78,7 @@ func (s *story) scene(title string, expected int8, play func() *armsim.Goal) {
 	s.state = ""
 	status, outcome := play().Wait(), "done"
 	if status != msgs.GoalSucceeded {
-		outcome = s.Core.Statuses(s.Now())[0].Message
+		outcome = strings.TrimPrefix(s.Core.Statuses(s.Now())[0].Message, "idle; ")
 	}
 	s.say("%s", outcome)
 	s.scenes = append(s.scenes, Scene{title, outcome, status == expected})

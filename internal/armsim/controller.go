@@ -62,6 +62,10 @@ func (c *Controller) update(now time.Duration) {
 		return
 	}
 	a, b := &c.points[0], &c.points[1]
+	if now < a.TimeFromStart.Duration() { // the clock has gone back
+		clear(c.Velocity)
+		return
+	}
 	span := (b.TimeFromStart.Duration() - a.TimeFromStart.Duration()).Seconds()
 	u := (now - a.TimeFromStart.Duration()).Seconds() / span
 	const h = 1e-5

@@ -20,7 +20,6 @@ const (
 	Step          = 2 * time.Millisecond
 	jointsPeriod  = 10 * time.Millisecond
 	sensorsPeriod = 50 * time.Millisecond
-	epoch         = 1000 * time.Second
 	fingerSpeed   = 0.1 // m/s
 )
 
@@ -47,6 +46,7 @@ type Rig struct {
 	Core       *core.Core
 	Controller Controller
 	Time       time.Duration
+	Epoch      time.Duration // ROS time at the start
 
 	Position, Velocity, Effort []float64 // of the joints
 	Fingers                    float64
@@ -89,7 +89,7 @@ func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64)
 	r := &Rig{
 		Controller: Controller{Position: slices.Clone(start), Velocity: make([]float64, n)},
 		Position:   slices.Clone(start), Velocity: make([]float64, n), Effort: make([]float64, n),
-		Delay: 2 * Step, Silent: map[string]bool{}, profile: p,
+		Epoch: time.Hour, Delay: 2 * Step, Silent: map[string]bool{}, profile: p,
 	}
 	if g := p.Arm.Gripper; g != nil {
 		r.Fingers, r.fingersTo = g.Open, g.Open
@@ -105,7 +105,7 @@ func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64)
 }
 
 // Now is the present time, as the core is told it.
-func (r *Rig) Now() machine.Now { return machine.Now{ROS: epoch + r.Time, Mono: r.Time} }
+func (r *Rig) Now() machine.Now { return machine.Now{ROS: r.Epoch + r.Time, Mono: r.Time} }
 
 // Header is stamped now, in the arm's base frame.
 func (r *Rig) Header() msgs.Header {

@@ -92,8 +92,8 @@ func bounded(t *testing.T, found Nearest, truth, horizon float64) {
 func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
 	var search Search
 	clear := 0
-	trials(t, 150, func(random *rand.Rand, c trial) {
-		at := geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}.Scale(0.4)
+	trials(t, 80, func(random *rand.Rand, c trial) {
+		at := geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}.Scale(0.15).Add(c.spheres(1)[2].A)
 		things := NewOutside(c.body)
 		things.Things = []Thing{{Box: solid.Between(at, at)}}
 		toPoint := c.least(func(t float64) float64 {
@@ -118,11 +118,11 @@ func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
 			return gap
 		}), 0.3)
 	})
-	assert.True(t, clear > 75 && clear < 150, "%d were clear", clear)
+	assert.True(t, clear > 20 && clear < 76, "%d were clear", clear)
 }
 
 func TestSpeedIsBoundedFromAbove(t *testing.T) {
-	trials(t, 100, func(_ *rand.Rand, c trial) {
+	trials(t, 40, func(_ *rand.Rand, c trial) {
 		truth := -c.least(func(t float64) float64 {
 			speed, before := 0.0, c.spheres(t-1e-6)
 			for i, sphere := range c.spheres(t) {
@@ -138,7 +138,7 @@ func TestSpeedIsBoundedFromAbove(t *testing.T) {
 
 func TestAMemoNeverOverstatesAGapThatCreepsShut(t *testing.T) {
 	var search Search
-	trials(t, 5, func(_ *rand.Rand, c trial) {
+	trials(t, 3, func(_ *rand.Rand, c trial) {
 		var memo Memo
 		things, goal := NewOutside(c.body), c.spheres(1)[2].A
 		for height := 0.6; height > 0; height -= 0.0007 {

@@ -20,8 +20,8 @@ const (
 	finestTravel             = precision / 4
 	// retreatDip is how much nearer a retreat may come on its way. It must not end nearer at all.
 	retreatDip = 0.001
-	// maxMeasurements bounds the work of one search.
-	maxMeasurements = 400_000
+	// maxWork bounds one search. A rough gap counts as one, and a fine one as fineWork.
+	maxWork, fineWork = 600_000, 20
 )
 
 // Subject is something to keep clear of, as a list of gaps that depend on the arm's posture.
@@ -73,6 +73,7 @@ type Nearest struct {
 // Search holds memory that is reused from one query to the next.
 type Search struct {
 	Query
+	work                     int
 	subject                  Subject
 	levers                   [][]float64
 	nearest                  Nearest
@@ -104,11 +105,11 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 		return *query.Plain
 	}
 	s.stretches = append(s.stretches[:0], stretch{query.From, query.Curve.Duration(), 0, len(s.open)})
-	for work := 0; len(s.stretches) > 0; {
+	for s.work = 0; len(s.stretches) > 0; {
 		s.nextStretches, s.nextOpen = s.nextStretches[:0], s.nextOpen[:0]
 		for _, stretch := range s.stretches {
 			s.examine(stretch)
-			if work += stretch.last - stretch.first; s.measured <= 0 || work > maxMeasurements {
+			if s.work += stretch.last - stretch.first; s.measured <= 0 || s.work > maxWork {
 				s.nearest.Gap, s.nearest.GaveUp = 0, s.measured > 0
 				return s.nearest
 			}
@@ -195,8 +196,9 @@ func (s *Search) settle(p *pair, travel, t float64) bool {
 		if travel < wholeTravel {
 			enough = max(enough, s.settles+travel)
 		}
+		s.work += fineWork
 		var at geom.Vec3
-		if gap, at = s.subject.gap(*p, enough); gap < excused {
+		if gap, at = s.subject.gap(*p, enough); gap < min(excused, enough, s.Horizon+precision/2) {
 			s.note(*p, gap, at, t)
 		}
 		if p.tooLittle = 0; gap < enough {

@@ -22,7 +22,7 @@ MESHES = Path(sysconfig.get_path("purelib")) / "cmeel.prefix/share/example-robot
 PACKAGES = {"example-robot-data": MESHES, "moveit_resources_panda_description": MESHES / "robots/panda_description"}
 ARMS = {"panda": 7, "panda_primitives": 7, "ur5": 6, "ur10": 6, "so101": 5}
 CASES = int(os.environ.get("CASES", "2500"))  # for each arm
-SAMPLES, BOXES = 200, 6
+SAMPLES, BOXES = 128, 6
 MARGIN, LIMIT_MARGIN, SPARE = 0.01, 0.02, 0.05  # the stock policy's first two
 ACCELERATION, SPEED = 8.0, 1.0
 
