@@ -19,7 +19,20 @@ type oracle struct {
 	measured, command    twist
 	lead, hold           float64
 	points               []complex128
-	wheels, axes         bool // what changes speed on its own
+	wheels, axes         bool                         // what changes speed on its own
+	visit                func(at, heading complex128) // if set, it is told of every pose
+}
+
+// look is the least distance from the body at a pose to any point.
+func (o *oracle) look(at complex128, yaw float64) float64 {
+	least, heading := math.Inf(1), cmplx.Rect(1, yaw)
+	if o.visit != nil {
+		o.visit(at, heading)
+	}
+	for _, p := range o.points {
+		least = min(least, o.distance((p-at)*cmplx.Conj(heading)))
+	}
+	return least
 }
 
 func (o *oracle) distance(p complex128) float64 {
@@ -46,12 +59,7 @@ func (o *oracle) distance(p complex128) float64 {
 // braking rate, holds it for the given time, and brakes.
 func (o *oracle) clearance(scale, agility, hold float64) float64 {
 	at, yaw, now, least := complex128(0), 0.0, o.measured, math.Inf(1)
-	look := func() {
-		back := cmplx.Rect(1, -yaw)
-		for _, p := range o.points {
-			least = math.Min(least, o.distance((p-at)*back))
-		}
-	}
+	look := func() { least = min(least, o.look(at, yaw)) }
 	// glide moves for a time while the velocity changes evenly to next.
 	glide := func(next twist, seconds float64) {
 		const steps = 40
@@ -99,10 +107,7 @@ func (o *oracle) unevenClearance(scale float64) float64 {
 			}
 			turn := (now.w + next.w) / 2 * dt
 			at, yaw, now = at+(now.v+next.v)*cmplx.Rect(dt/2, yaw+turn/2), yaw+turn, next
-			back := cmplx.Rect(1, -yaw)
-			for _, p := range o.points {
-				least = math.Min(least, o.distance((p-at)*back))
-			}
+			least = min(least, o.look(at, yaw))
 		}
 	}
 	drive(now, o.lead)

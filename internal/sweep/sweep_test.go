@@ -19,6 +19,14 @@ const (
 	escapeSpeed = 0.05
 )
 
+// cases cuts a count for -short, under which `make mutate` runs the tests once for each mutant.
+func cases(count int) int {
+	if testing.Short() {
+		return count / 25
+	}
+	return count
+}
+
 func vec(c complex128) geom.Vec2     { return geom.Vec2{X: real(c), Y: imag(c)} }
 func velocity(t twist) geom.Velocity { return geom.Velocity{Linear: vec(t.v), Turn: t.w} }
 
@@ -97,7 +105,7 @@ func TestAgainstBruteForce(t *testing.T) {
 	const steppingError = 2e-5 // m, of the oracle itself
 	r := rand.New(rand.NewPCG(1, 2))
 	passed, capped, stopped, lowest := 0, 0, 0, 1.0
-	for i := range 3000 {
+	for i := range cases(3000) {
 		o := randomCase(r)
 		o.axes = imag(o.command.v) != 0
 		o.wheels = !o.axes
@@ -125,13 +133,13 @@ func TestAgainstBruteForce(t *testing.T) {
 		}
 	}
 	t.Logf("%d passed, %d capped, %d stopped; the lowest cap is %.3f of the oracle's", passed, capped, stopped, lowest)
-	assert.Greater(t, min(passed, capped, stopped), 200)
+	assert.Greater(t, min(passed, capped, stopped), cases(200))
 }
 
 func TestEscapeNeverLosesClearance(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	escaped, held := 0, 0
-	for i := range 1500 {
+	for i := range cases(1500) {
 		o := randomCase(r)
 		o.measured = twist{}
 		near := complex128(0)
@@ -160,7 +168,7 @@ func TestEscapeNeverLosesClearance(t *testing.T) {
 		require.LessOrEqual(t, s.Fastest(motion.Command)*limit.Scale, escapeSpeed*(1+1e-9))
 		require.GreaterOrEqual(t, o.worst(limit.Scale), before-1e-6, "case %d: %+v", i, o)
 	}
-	assert.Greater(t, min(escaped, held), 400)
+	assert.Greater(t, min(escaped, held), cases(400))
 }
 
 func TestTooClose(t *testing.T) {
@@ -187,7 +195,7 @@ func TestTooClose(t *testing.T) {
 		"spins many laps in a free space": {bodies()[1], []complex128{0.3}, twist{w: 30}, twist{w: 30}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points, true, false}
+			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points, true, false, nil}
 			s, motion, fields := o.product(t)
 			assert.Equal(t, c.moves, s.Admit(motion, 1, fields).Scale > 0)
 		})
@@ -196,7 +204,7 @@ func TestTooClose(t *testing.T) {
 
 func TestNearestMatchesEveryPoint(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 200 {
+	for range cases(200) {
 		o := randomCase(r)
 		for range 100 {
 			o.points = append(o.points, cmplx.Rect(0.2+r.Float64(), 7*r.Float64()))

@@ -114,3 +114,9 @@ func TestCanonicalConditionsAndCapsKeepTheirSpelling(t *testing.T) {
 	assert.Contains(t, canonical, `"door":`, "declared, and unused")
 	assert.NotContains(t, canonical, `"clearance":`, "the engine's, and unused")
 }
+
+func TestADifferenceIsComparedInDecimals(t *testing.T) {
+	p := mustCompile(t, withCondition("a - b >= 0.2"))
+	assert.True(t, holds(p, given{"a": 0.3, "b": 0.1}), "in floats the difference is 0.19999999999999998")
+	assert.False(t, holds(p, given{"a": math.Nextafter(0.3, 0), "b": 0.1}))
+}

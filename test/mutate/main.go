@@ -52,7 +52,7 @@ func run(parts []string) error {
 		unexcused += report(os.Stdout, part, outcomes, excused)
 	}
 	if unexcused > 0 {
-		return fmt.Errorf("%d mutants survive: kill each with a test or, if it admits no more motion, list it in %s", unexcused, survivorsFile)
+		return fmt.Errorf("%d mutants survive: kill each with a test or, if it is harmless, list it in %s", unexcused, survivorsFile)
 	}
 	return nil
 }
