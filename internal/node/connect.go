@@ -3,6 +3,8 @@
 package node
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +53,20 @@ func (n *Node) connectInputs(inputs []machine.Input) (err error) {
 	for _, in := range inputs {
 		if err := n.connectInput(in); err != nil {
 			return err
+		}
+	}
+	return n.checkNoEcho()
+}
+
+// checkNoEcho refuses remappings under which a command would renew itself for ever, with no planner.
+func (n *Node) checkNoEcho() error {
+	for _, out := range n.profile.Actuators() {
+		topic, err := n.ros.Resolve(out.Topic)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(n.inputs, func(in *input) bool { return in.Proposes && in.subscription.Topic == topic }) {
+			return fmt.Errorf("%s is both an input and the output: remap the planner to the shield's input instead", topic)
 		}
 	}
 	return nil

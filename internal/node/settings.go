@@ -4,6 +4,7 @@ package node
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
@@ -91,8 +92,13 @@ func (n *Node) checkProfileUnchanged(loaded *rules) error {
 		return err
 	}
 	pinned, err := pin.Of(onDisk, loaded.policy, n.key)
-	if err == nil && (pinned.Digest != loaded.Digest || onDisk.Policy != n.profile.Policy) {
-		return errors.New("the profile has changed too, which takes a restart")
+	if err != nil {
+		return err
 	}
-	return err
+	inForce := maps.Clone(n.rules.Load().Settings)
+	inForce["policy"] = pinned.Settings["policy"]
+	if !maps.Equal(pinned.Settings, inForce) || onDisk.Policy != n.profile.Policy {
+		return errors.New("the profile, or a file that it names, has changed too, which takes a restart")
+	}
+	return nil
 }

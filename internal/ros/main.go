@@ -9,17 +9,19 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"motionshield/internal/plaintext"
 )
 
 // ErrFinding makes Main return 1 and print nothing.
 var ErrFinding = errors.New("finding")
 
 // Main runs a program as a node, until a signal ends its context, and returns its exit status.
-func Main(name string, args []string, program func(context.Context, *Node) error) int {
+func Main(name string, transport Transport, args []string, program func(context.Context, *Node) error) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a closed console must not end the process before its stop is out
-	node, err := Open(name, args)
+	node, err := Open(name, transport, args)
 	if err == nil {
 		err = errors.Join(program(ctx, node), node.Close())
 	}
@@ -29,6 +31,6 @@ func Main(name string, args []string, program func(context.Context, *Node) error
 	case errors.Is(err, ErrFinding):
 		return 1
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, plaintext.Lines(err.Error()))
 	return 2
 }

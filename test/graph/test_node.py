@@ -109,6 +109,12 @@ def test_reload_takes_a_proven_policy_and_keeps_it_after_a_bad_one(graph):
     assert "never_moves" in refused.output()
 
 
+def test_refuses_to_take_its_own_output_for_a_proposal(graph):
+    shield = graph.start_node("shield_node", "turtlebot3_burger", "-r", "cmd_vel_in:=cmd_vel")
+    assert shield.wait() == 2
+    assert "/cmd_vel is both an input and the output" in shield.output()
+
+
 def test_check_passes_a_sound_graph_and_leaves_the_robot_moving(robot):
     robot.drive(0.1)
     check = robot.start("shield_node", "--check")

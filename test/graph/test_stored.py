@@ -22,3 +22,15 @@ def test_an_earlier_releases_estop_holds_and_its_record_goes_on(graph):
     assert len(list(record.iterdir())) == earlier + 1
     verify = graph.start(BIN / "shield", "audit", "verify", record, "--key", key)
     assert verify.wait() == 0, verify.output()
+
+
+def test_reload_does_not_claim_a_changed_mask(graph):
+    for name in ("mask.yaml", "mask.pgm"):
+        shutil.copy(SAMPLES / name, graph.folder)
+    Burger(graph).start_shield(dead_man=False, zones=[{"name": "stairs", "type": "keep_out", "mask": "mask.yaml"}])
+    assert graph.call("/shield/reload").success
+
+    (graph.folder / "mask.pgm").write_text("P2 2 1 255 0 0\n")
+    reply = graph.call("/shield/reload")
+    assert not reply.success
+    assert "takes a restart" in reply.message
