@@ -27,7 +27,8 @@ arm:
   joint_states: joint_states
   reaction_time: 0.2           # hobby servos lag,
   tracking_tolerance: 0.08     # sag under load,
-  start_tolerance: 0.03        # and have play
+  start_tolerance: 0.03        # have play,
+  rest_tolerance: 0.004        # and flicker between two steps of their encoders
 
   workspace: {min: [-0.6, -0.6, -0.2], max: [0.6, 0.6, 0.7]}
   # Space that your sensors cover, or in which nothing stands that is not listed here. Count solid things as observed.

@@ -149,5 +149,8 @@ func explain(d *gate.Decision) string {
 	if other := cmp.Or(c.Zone, c.Object); other != "" {
 		place += " and " + other
 	}
-	return fmt.Sprintf("%s: %s, %.2f s in, at (%.3f, %.3f, %.3f)", packet.Reason(), place, c.Time, c.Point[0], c.Point[1], c.Point[2])
+	if packet.Action == "reach" {
+		place += fmt.Sprintf(", %.2f s in", c.Time)
+	}
+	return fmt.Sprintf("%s: %s, at (%.3f, %.3f, %.3f)", packet.Reason(), place, c.Point[0], c.Point[1], c.Point[2])
 }

@@ -69,7 +69,7 @@ func (m *Machine) noticeJump() {
 	if m.jumps == m.world.Jumps {
 		return
 	}
-	m.jumps, m.joints = m.world.Jumps, newJoints(m.joints.Topic, m.joints.MaxAge, m.joints.names, m.joints.count)
+	m.jumps, m.joints = m.world.Jumps, newJoints(m.settings)
 	if s := m.objects; s != nil {
 		s.Feed, s.list = perception.Feed{Topic: s.Topic, MaxAge: s.MaxAge}, nil
 	}

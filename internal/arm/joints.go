@@ -6,16 +6,14 @@ import (
 	"time"
 
 	"motionshield/internal/geom"
+	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/perception"
 )
 
-const (
-	// The arm is at rest once no joint has moved this far for this long. Positions decide, because hardware may
-	// report no velocity, a noisy one, or zero while it moves. The distance is above one step of a hobby servo.
-	restDistance = 0.002
-	restTime     = 60 * time.Millisecond
-)
+// The arm is at rest once no joint has moved by the profile's rest_tolerance for this long. Positions decide,
+// because hardware may report no velocity, a noisy one, or zero while it moves.
+const restTime = 60 * time.Millisecond
 
 // joints is what the joint states have said: the arm's joints, then the gripper's if there is one.
 // Their messages may come from different publishers.
@@ -27,13 +25,18 @@ type joints struct {
 	stamps                     []time.Duration // negative until heard
 	anchor                     []float64       // where the arm has been since anchored
 	anchored                   time.Duration
+	tolerance                  float64
 	message                    msgs.JointState
 }
 
-func newJoints(topic string, maxAge time.Duration, names []string, count int) joints {
+func newJoints(arm *profile.Arm) joints {
+	names, count := arm.Joints, len(arm.Joints)
+	if arm.Gripper != nil {
+		names = append(slices.Clone(names), arm.Gripper.Joint)
+	}
 	n := len(names)
 	return joints{
-		Feed: perception.Feed{Topic: topic, MaxAge: maxAge}, names: names, count: count,
+		Feed: perception.Feed{Topic: arm.JointStates, MaxAge: arm.MaxAge.Duration()}, names: names, count: count, tolerance: arm.RestTolerance,
 		position: make([]float64, n), velocity: make([]float64, n), effort: make([]float64, n),
 		stamps: slices.Repeat([]time.Duration{-1}, n), anchor: slices.Repeat([]float64{math.Inf(1)}, count),
 	}
@@ -71,7 +74,7 @@ func (j *joints) read(world *perception.WorldState, cdr []byte) bool {
 	}
 	j.Accept(slices.Min(j.stamps))
 	for k, position := range j.arm() {
-		if math.Abs(position-j.anchor[k]) > restDistance || j.armStamp() < j.anchored {
+		if math.Abs(position-j.anchor[k]) > j.tolerance || j.armStamp() < j.anchored {
 			copy(j.anchor, j.position)
 			j.anchored = j.armStamp()
 		}

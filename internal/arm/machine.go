@@ -60,11 +60,9 @@ func New(p *profile.Profile, world *perception.WorldState, sink machine.Sink) (*
 		profile: p, settings: a, world: world, sink: sink, noModel: "nothing has arrived on " + a.DescriptionTopic,
 		positions: make([]float64, n), below: make([]float64, n), above: make([]float64, n),
 	}
-	names := a.Joints
-	if a.Gripper != nil {
-		names, m.gripper = append(slices.Clone(names), a.Gripper.Joint), &gripper{letGo: math.Inf(1)}
+	if m.joints = newJoints(a); a.Gripper != nil {
+		m.gripper = &gripper{letGo: math.Inf(1)}
 	}
-	m.joints = newJoints(a.JointStates, a.MaxAge.Duration(), names, n)
 	if p.People != nil && p.People.Type == profile.MovingReturns {
 		return nil, fmt.Errorf("%s: an arm needs a tracker of people; people.type %s serves only a base", p.File.Name, p.People.Type)
 	} else if p.People != nil {

@@ -37,6 +37,7 @@ type Arm struct {
 	MaxHold           Seconds `yaml:"max_hold"`
 	StartTolerance    float64 `yaml:"start_tolerance"`
 	TrackingTolerance float64 `yaml:"tracking_tolerance"`
+	RestTolerance     float64 `yaml:"rest_tolerance"`
 	// SelfHorizon is as far as self_clearance is measured. Links of a wrist stay near, and proving more of them is slow.
 	SelfHorizon float64 `yaml:"self_horizon"`
 
@@ -58,7 +59,7 @@ func (a *Arm) UnmarshalYAML(decode func(any) error) error {
 	type plain Arm
 	*a = Arm{
 		DescriptionTopic: "robot_description", Name: "shielded_arm", JointStates: "joint_states", MaxAge: 0.2,
-		Latency: 0.05, ReactionTime: 0.1, MaxHold: 10, StartTolerance: 0.01, TrackingTolerance: 0.03, SelfHorizon: 0.01,
+		Latency: 0.05, ReactionTime: 0.1, MaxHold: 10, StartTolerance: 0.01, TrackingTolerance: 0.03, RestTolerance: 0.002, SelfHorizon: 0.01,
 	}
 	return decode((*plain)(a))
 }
@@ -138,6 +139,7 @@ func (a *Arm) check(c checker) {
 	c.at("max_hold").seconds(a.MaxHold, 0.1, 3600)
 	c.at("start_tolerance").number(a.StartTolerance, 0.001, 0.2)
 	c.at("tracking_tolerance").number(a.TrackingTolerance, 0.001, 0.5)
+	c.at("rest_tolerance").number(a.RestTolerance, 0.00001, 0.02)
 	c.at("self_horizon").number(a.SelfHorizon, 0.001, 0.2)
 	a.Workspace.check(c.at("workspace"))
 	checkVolumes(c, "observed", a.Observed)

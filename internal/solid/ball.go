@@ -2,6 +2,7 @@ package solid
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"motionshield/internal/geom"
@@ -40,4 +41,22 @@ func bounds(balls []ball) (around ball, longest geom.Vec3) {
 func halve(balls []ball, axis geom.Vec3) (first, second []ball) {
 	slices.SortFunc(balls, func(a, b ball) int { return cmp.Compare(a.centre.Dot(axis), b.centre.Dot(axis)) })
 	return balls[:len(balls)/2], balls[len(balls)/2:]
+}
+
+// snap moves each ball to the nearest point of a grid, and grows it to hold what it held.
+func snap(balls []ball, cell float64) {
+	for i, b := range balls {
+		c := b.centre.Scale(1 / cell)
+		balls[i] = ball{geom.Vec3{X: math.Round(c.X), Y: math.Round(c.Y), Z: math.Round(c.Z)}.Scale(cell), b.radius + cell*math.Sqrt(3)/2}
+	}
+}
+
+func distinct(balls []ball) (kept []ball) {
+	seen := map[ball]bool{}
+	for _, b := range balls {
+		if !seen[b] {
+			seen[b], kept = true, append(kept, b)
+		}
+	}
+	return kept
 }

@@ -10,7 +10,7 @@ import (
 type Cover struct {
 	Whole  Capsule
 	Pieces []Capsule // none where the whole fits closely
-	hulls  *hullTree // nil for a very fine mesh
+	hulls  hullTree
 }
 
 // Closest lists the capsules that fit best.
@@ -46,9 +46,9 @@ func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, e
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) {
 		return other.Gap(otherPose, enough, func(theirs Capsule) (float64, geom.Vec3) { return ours.ToCapsule(&theirs) })
 	})
-	if gap < enough && c.hulls != nil && other.hulls != nil {
+	if gap < enough {
 		relative := pose.Inverse().Then(*otherPose)
-		gap = max(gap, c.hulls.gap(other.hulls, &relative, enough))
+		gap = max(gap, c.hulls.gap(&other.hulls, &relative, enough))
 	}
 	return gap, at
 }

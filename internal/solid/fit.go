@@ -48,11 +48,7 @@ func Fit(surface []Facet) Cover {
 		}
 		pieces = slices.Replace(pieces, worst, worst+1, pieces[worst].split()...)
 	}
-	cover := Cover{Whole: whole.Capsule}
-	if len(surface) <= maxHullFacets {
-		hulls := growHulls(surface, 0)
-		cover.hulls = &hulls
-	}
+	cover := Cover{Whole: whole.Capsule, hulls: growHulls(surface, 0)}
 	for _, p := range pieces {
 		if len(pieces) > 1 {
 			cover.Pieces = append(cover.Pieces, p.Capsule)

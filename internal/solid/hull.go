@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// A surface with more facets than this has no hulls, and is judged by its capsules alone.
-	maxHullFacets  = 3000
-	maxHullDepth   = 6
-	tolerableDent  = 0.003
-	clusterSize    = 20
-	hullIterations = 24
-	hullPrecision  = 3e-4
+	// The corners of a surface with more facets than this are merged on a grid, with so many cells to its radius.
+	maxHullFacets, gridCells = 3000, 24
+	maxHullDepth             = 6
+	tolerableDent            = 0.003
+	clusterSize              = 20
+	hullIterations           = 24
+	hullPrecision            = 3e-4
 )
 
 // hullTree is the convex hull of a surface and, if that bridges a dent, the trees of its halves.
@@ -25,18 +25,19 @@ type hullTree struct {
 }
 
 func growHulls(surface []Facet, depth int) hullTree {
-	var corners []ball
-	seen := map[ball]bool{}
+	corners := make([]ball, 0, 3*len(surface))
 	for _, facet := range surface {
 		for _, corner := range facet.Corners {
-			if b := (ball{corner, facet.Radius}); !seen[b] {
-				seen[b], corners = true, append(corners, b)
-			}
+			corners = append(corners, ball{corner, facet.Radius})
 		}
 	}
 	around, longest := bounds(corners)
-	t := hullTree{hull: hull{}.with(corners), ball: around}
-	if depth < maxHullDepth && slices.ContainsFunc(surface, t.bridges) {
+	coarse := len(surface) > maxHullFacets && around.radius > 0
+	if coarse {
+		snap(corners, around.radius/gridCells)
+	}
+	t := hullTree{hull: hull{}.with(distinct(corners)), ball: around}
+	if depth < maxHullDepth && (coarse || slices.ContainsFunc(surface, t.bridges)) {
 		for _, normal := range []geom.Vec3{longest, longest.Scale(-1)} {
 			if half := clip(surface, normal, t.centre.Dot(normal)); len(half) > 0 {
 				t.halves = append(t.halves, growHulls(half, depth+1))

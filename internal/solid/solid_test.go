@@ -3,6 +3,7 @@ package solid
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -96,9 +97,9 @@ func TestHullsFollowADent(t *testing.T) {
 		frame = append(frame, Triangle(a, b, b.Add(up)), Triangle(a, b.Add(up), a.Add(up)), Triangle(a, b, b.Scale(1.2)))
 	}
 	random, origin := rand.New(rand.NewPCG(7, 8)), geom.Origin3()
-	outer, ball := Fit(frame), Fit([]Facet{{Radius: 0.01}})
-	for range 300 {
-		pose := origin
+	outers, ball := [2]Cover{Fit(frame), Fit(slices.Repeat(frame, 300))}, Fit([]Facet{{Radius: 0.01}}) // the second is merged on a grid
+	for i := range 300 {
+		pose, outer := origin, &outers[i%2]
 		pose.At = geom.Vec3{X: 0.07 + 0.02*random.Float64(), Y: 0.02*random.Float64() - 0.01, Z: 0.05}
 		gap, _ := outer.ToCover(&origin, &ball, &pose, 1)
 		require.LessOrEqual(t, gap, 0.09-pose.At.X+1e-9)
