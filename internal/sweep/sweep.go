@@ -73,9 +73,10 @@ func (s *Sweeper) roomy(m *Motion, most float64, fields []Field) bool {
 	target := m.Command.Scale(most)
 	speed, change := max(m.Measured.Speed(), target.Speed()), target.Sub(m.Measured)
 	stopping := max(s.StopTime(m.Measured), s.StopTime(target))
-	if s.Actuation == ByWheel {
+	switch s.Actuation {
+	case ByWheel:
 		speed += change.TurnRate() * s.braking / s.turnBraking / 2
-	} else if s.Actuation == ByAxis {
+	case ByAxis:
 		stopping = speed/s.braking + max(m.Measured.TurnRate(), target.TurnRate())/s.turnBraking
 	}
 	reach := s.Body.Reach + m.Measured.Speed()*m.Lead + speed*(m.Hold+stopping)
