@@ -43,6 +43,9 @@ func Polygon(points []Vec2) (Outline, error) {
 	if area == 0 || !Finite(area) {
 		return Outline{}, errors.New("it needs at least three corners that enclose an area")
 	}
+	if touchesItself(corners) {
+		return Outline{}, errors.New("a corner lies on another side: list the corners in order around the shape")
+	}
 	if area < 0 {
 		slices.Reverse(corners)
 	}
@@ -63,6 +66,19 @@ func crossesItself(corners []Vec2) bool {
 		b := corners[(i+1)%len(corners)]
 		for j := range i {
 			if c, d := corners[j], corners[j+1]; straddles(a, b, c, d) && straddles(c, d, a, b) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// touchesItself finds the crossings that run through a corner, where no two sides straddle each other.
+func touchesItself(corners []Vec2) bool {
+	for i, a := range corners {
+		b := corners[(i+1)%len(corners)]
+		for j := 2; j < len(corners); j++ {
+			if c := corners[(i+j)%len(corners)]; a.Sub(c).Cross(b.Sub(c)) == 0 && a.Sub(c).Dot(b.Sub(c)) <= 0 {
 				return true
 			}
 		}

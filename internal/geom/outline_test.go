@@ -125,3 +125,13 @@ func TestNearestOnSegment(t *testing.T) {
 		at(t, a, geom.NearestOnSegment(vec2(p), vec2(a), vec2(a)))
 	}
 }
+
+func TestACrossingThroughACornerIsRefused(t *testing.T) {
+	for _, corners := range [][]complex128{{0, 1 + 1i, 3 + 3i, 3 - 1i, 2i}, {0, 1 + 1i, 3 + 3i, 3 - 1i, 1 + 1i, 2i}} {
+		for range corners {
+			corners = append(corners[1:], corners[0])
+			_, err := polygon(corners...)
+			assert.ErrorContains(t, err, "lies on another side", corners)
+		}
+	}
+}
