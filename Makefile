@@ -1,6 +1,6 @@
 # `make demo` shows it, `make test` checks it. More targets are in make/.
 .DEFAULT_GOAL := build
-.PHONY: build cli z3 test test-go test-graph lint
+.PHONY: build cli z3 test test-go test-graph test-network lint
 
 # Runs a command with ROS, cut off from every real robot.
 ISOLATED := scripts/with-ros scripts/isolate
@@ -17,7 +17,7 @@ cli: z3
 z3:
 	@scripts/setup-z3
 
-test: test-go test-graph
+test: test-go test-graph test-network
 
 test-go: z3
 	go test -tags z3 ./...
@@ -26,6 +26,10 @@ test-go: z3
 test-graph: build
 	$(ISOLATED) go test -trimpath -tags ros $(ROS_PACKAGES)
 	$(ISOLATED) python3 -m pytest $$(scripts/with-ros python3 -c 'import xdist; print("-n 3")' 2>/dev/null) $(PYTEST_ARGS)
+
+# It adds a network interface, which the other tests must not see.
+test-network: build
+	$(ISOLATED) python3 -m pytest test/network $(PYTEST_ARGS)
 
 lint: z3
 	scripts/with-ros scripts/linter golangci-lint run --build-tags ros,z3

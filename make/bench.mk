@@ -1,4 +1,4 @@
-.PHONY: bench bench-core bench-graph soak probe
+.PHONY: bench bench-core bench-graph soak endurance probe
 
 # Run these on a quiet machine. Each figure from the graph is printed beside its target, and a miss fails the run.
 bench: bench-core bench-graph
@@ -11,7 +11,11 @@ bench-graph: probe
 
 # About 15 minutes.
 soak: probe
-	$(ISOLATED) build/bench $(BENCH_ARGS) signals load
+	$(ISOLATED) build/bench $(BENCH_ARGS) signals suspensions load
+
+# 30 minutes at 200 Hz, with clouds.
+endurance: probe
+	$(ISOLATED) build/bench $(BENCH_ARGS) endurance
 
 probe: build
 	scripts/with-ros go build -trimpath -tags ros -o build/bench ./test/bench

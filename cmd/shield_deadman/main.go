@@ -16,5 +16,5 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: shield_deadman --ros-args -p config:=PROFILE [the shield's other ROS arguments]")
 		os.Exit(2)
 	}
-	os.Exit(ros.Main(deadman.NodeName, os.Args[1:], deadman.Run))
+	os.Exit(ros.Main(deadman.NodeName, ros.Unshared, os.Args[1:], deadman.Run))
 }

@@ -45,12 +45,12 @@ type Node struct {
 }
 
 // Open joins the graph. args is the command line, of which only what follows --ros-args is read.
-func Open(name string, args []string) (*Node, error) {
+func Open(name string, transport Transport, args []string) (*Node, error) {
 	parsed, _, err := rclgo.ParseArgs(args)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read --ros-args: %w", err)
 	}
-	withdraw, err := offerTransport()
+	withdraw, err := transport.offer()
 	if err != nil {
 		return nil, err
 	}

@@ -40,40 +40,43 @@ func (t *tally) String() string {
 func (p *probe) measureRoundTrips() error {
 	for _, beams := range []int{360, 1440} {
 		p.scan(room(beams))
-		if _, err := p.compare(fmt.Sprintf("%d beams", beams), "relay", stockProfile, 1.15, 1.5, nil); err != nil {
+		relayed, shielded, err := p.compare(fmt.Sprintf("%d beams", beams), "relay", stockProfile, 1.15, 1.5, nil)
+		if err != nil {
 			return err
 		}
+		p.report(shielded.memory <= 2*relayed.memory, "the node holds %d MB, the relay %d MB (limit 2x)", shielded.memory, relayed.memory)
+		p.report(shielded.load() <= 5, "the node used %.1f%% of a core, the relay %.1f%% (limit 5%%)", shielded.load(), relayed.load())
 	}
 	return nil
 }
 
 // compare times a fresh relay and a fresh shield in turn, since a machine's speed drifts.
-func (p *probe) compare(title, relayKind, config string, p50Limit, p99Limit float64, afterShield func() error) (*tally, error) {
-	var relayed, shielded tally
+func (p *probe) compare(title, relayKind, config string, p50Limit, p99Limit float64, afterShield func() error) (relayed, shielded *tally, err error) {
+	relayed, shielded = &tally{}, &tally{}
 	for range p.rounds {
 		relay := p.startSelf(relayKind)
-		err := p.timeTrips(relay, &relayed)
+		err := p.timeTrips(relay, relayed)
 		relay.end(syscall.SIGINT)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		shield, deadMan := p.startNode("shield_node", config), p.startNode("shield_deadman", config)
-		if err = p.timeTrips(shield, &shielded); err == nil && afterShield != nil {
+		if err = p.timeTrips(shield, shielded); err == nil && afterShield != nil {
 			err = afterShield()
 		}
 		shield.end(syscall.SIGINT)
 		deadMan.end(syscall.SIGINT)
 		if err != nil {
-			return nil, fmt.Errorf("%w\n%s", err, must(os.ReadFile(shield.log)))
+			return nil, nil, fmt.Errorf("%w\n%s", err, must(os.ReadFile(shield.log)))
 		}
 	}
-	fmt.Printf("%s, commands at 200 Hz, record on\n  relay:  %v\n  shield: %v\n", title, &relayed, &shielded)
+	fmt.Printf("%s, commands at 200 Hz, record on\n  relay:  %v\n  shield: %v\n", title, relayed, shielded)
 	ratio := func(percent int) float64 {
 		return percentile(shielded.trips, percent).Seconds() / percentile(relayed.trips, percent).Seconds()
 	}
 	p.report(ratio(50) <= p50Limit, "%s: round trip at p50 is %.2fx the relay's (limit %gx)", title, ratio(50), p50Limit)
 	p.report(ratio(99) <= p99Limit, "%s: round trip at p99 is %.2fx the relay's (limit %gx)", title, ratio(99), p99Limit)
-	return &shielded, nil
+	return relayed, shielded, nil
 }
 
 func (p *probe) settle(speed float64) error {
@@ -85,15 +88,20 @@ func (p *probe) settle(speed float64) error {
 	return p.driveUntil(speed, func(got float64) bool { return got == speed && time.Since(began) > settling })
 }
 
-// timeTrips gives each command a speed of its own, so that a repeat of the last is not taken for its answer.
 func (p *probe) timeTrips(subject process, into *tally) error {
-	if err := p.settle(cruise); err != nil {
-		return err
+	err := p.settle(cruise)
+	if err == nil {
+		p.timeRound(subject, into, p.round)
 	}
+	return err
+}
+
+// timeRound gives each command a speed of its own, so that a repeat of the last is not taken for its answer.
+func (p *probe) timeRound(subject process, into *tally, length time.Duration) {
 	began, cpu := time.Now(), subject.cpu()
 	ticker := time.NewTicker(commandPeriod)
 	defer ticker.Stop()
-	for i := 1; time.Since(began) < p.round; i++ {
+	for i := 1; time.Since(began) < length && p.ctx.Err() == nil; i++ {
 		<-ticker.C
 		speed := cruise - float64(i)*1e-9
 		sent := p.propose(speed)
@@ -104,7 +112,6 @@ func (p *probe) timeTrips(subject process, into *tally) error {
 		into.trips = append(into.trips, at.Sub(sent))
 	}
 	into.cpu, into.elapsed, into.memory = into.cpu+subject.cpu()-cpu, into.elapsed+time.Since(began), subject.memory()
-	return nil
 }
 
 func (p *probe) measureObstacles() error {
@@ -137,17 +144,23 @@ func (p *probe) measureObstacles() error {
 	return nil
 }
 
-func (p *probe) measureClouds() error {
+// startCamera returns the profile that uses it.
+func (p *probe) startCamera() string {
 	const camera = "sources:\n  - {name: camera, type: cloud, topic: points, field_of_view: 1.4}\n"
 	profile := filepath.Join(p.folder, "cloud.yaml")
 	text := strings.Replace(string(must(config.Profile(stockProfile)).Text), "sources:\n", camera, 1)
 	must(0, os.WriteFile(profile, []byte(text), 0o600))
 	p.scan(room(360))
 	p.withCloud.Store(true)
+	return profile
+}
+
+func (p *probe) measureClouds() error {
+	profile := p.startCamera()
 	defer p.withCloud.Store(false)
 
 	var sent, arrived int64
-	shielded, err := p.compare("300,000-point cloud", "relay-with-cloud", profile, 1.25, 2, func() error {
+	_, shielded, err := p.compare("300,000-point cloud", "relay-with-cloud", profile, 1.25, 2, func() error {
 		sentBefore, arrivedBefore := p.countClouds()
 		time.Sleep(p.round)
 		sentAfter, arrivedAfter := p.countClouds()

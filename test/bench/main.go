@@ -14,11 +14,12 @@ import (
 )
 
 type options struct {
-	bin    string
-	rounds int
-	round  time.Duration
-	trials int
-	loaded time.Duration
+	bin       string
+	rounds    int
+	round     time.Duration
+	trials    int
+	loaded    time.Duration
+	endurance time.Duration
 }
 
 func main() {
@@ -28,6 +29,7 @@ func main() {
 	flag.DurationVar(&o.round, "round", 3*time.Second, "length of a round")
 	flag.IntVar(&o.trials, "trials", 100, "obstacles, and signals of each kind")
 	flag.DurationVar(&o.loaded, "loaded", 10*time.Minute, "length of the run with every core busy")
+	flag.DurationVar(&o.endurance, "endurance", 30*time.Minute, "length of the run at 200 Hz with clouds")
 	flag.Parse()
 	if os.Getenv("MOTION_SHIELD_ISOLATED") == "" {
 		fmt.Fprintln(os.Stderr, "bench publishes cmd_vel: run it under scripts/isolate")
@@ -41,15 +43,16 @@ func main() {
 			continue
 		}
 	default:
-		must(0, os.Setenv(transportVariable, "config/fastdds_camera.xml"))
-		os.Exit(ros.Main("probe", nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
+		must(0, os.Setenv(transportVariable, "config/fastdds_camera.xml")) // for the probe alone
+		os.Exit(ros.Main("probe", ros.Roomy, nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
 	}
 }
 
 func measure(ctx context.Context, node *ros.Node, o options, names []string) error {
+	must(0, os.Unsetenv(transportVariable))
 	measurements := map[string]func(*probe) error{
 		"relay-ratio": (*probe).measureRoundTrips, "obstacle": (*probe).measureObstacles, "cloud": (*probe).measureClouds,
-		"signals": (*probe).soakSignals, "load": (*probe).soakUnderLoad,
+		"signals": (*probe).soakSignals, "suspensions": (*probe).soakSuspensions, "load": (*probe).soakUnderLoad, "endurance": (*probe).soakWithClouds,
 	}
 	p, err := newProbe(node, o)
 	if err != nil {

@@ -30,6 +30,7 @@ type probe struct {
 	commands    *ros.Publisher
 	outputs     chan output
 	diagnostics atomic.Pointer[msgs.DiagnosticArray]
+	zeros       atomic.Int64 // commands to the base that were stops
 	missed      bool
 }
 
@@ -46,6 +47,9 @@ func newProbe(node *ros.Node, o options) (*probe, error) {
 		at := time.Now()
 		if msgs.Unmarshal(cdr, &twist) == nil {
 			p.outputs <- output{twist.Linear.X, at}
+		}
+		if twist.Linear.X == 0 {
+			p.zeros.Add(1)
 		}
 	}))
 	must(must(node.NewLoop()).Subscribe("/diagnostics", (&msgs.DiagnosticArray{}).TypeName(), ros.Lossy, 1, func(cdr []byte) {

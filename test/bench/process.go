@@ -28,7 +28,7 @@ func (p *probe) start(program string, args ...string) process {
 	defer log.Close()
 	command := exec.Command(program, args...)
 	command.Stdout, command.Stderr = log, log
-	command.Env = append(os.Environ(), "ROS_HOME="+p.folder, transportVariable+"=config/fastdds.xml")
+	command.Env = append(os.Environ(), "ROS_HOME="+p.folder)
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	must(0, command.Start())
 	return process{command, log.Name()}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"os/signal"
 	"syscall"
 
@@ -15,6 +16,7 @@ import (
 func relay(withCloud bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT)
 	defer stop()
+	must(0, os.Setenv(transportVariable, "config/fastdds.xml")) // as the node has
 	must(0, rclgo.Init(nil))
 	defer rclgo.Uninit() //nolint:errcheck // the process is ending
 	node := must(rclgo.NewNode("relay", ""))

@@ -29,17 +29,37 @@ func (p *probe) soakSignals() error {
 			}
 			delays = append(delays, delay)
 		}
-		inTime := len(slices.DeleteFunc(slices.Clone(delays), func(d time.Duration) bool { return d > stopLimit }))
-		p.report(inTime == p.trials, "%s: a zero within %v in %d of %d trials; p50 %v, slowest %v",
-			unix.SignalName(signal), stopLimit, inTime, p.trials, percentile(delays, 50), percentile(delays, 100))
+		p.reportStops(unix.SignalName(signal), delays)
 	}
+	return nil
+}
+
+func (p *probe) reportStops(title string, delays []time.Duration) {
+	inTime := len(slices.DeleteFunc(slices.Clone(delays), func(d time.Duration) bool { return d > stopLimit }))
+	p.report(inTime == len(delays), "%s: a zero within %v in %d of %d trials; p50 %v, slowest %v",
+		title, stopLimit, inTime, len(delays), percentile(delays, 50), percentile(delays, 100))
+}
+
+// soakSuspensions aims at the worst moment: the shield is still inside DDS, holding its locks, as its command arrives.
+func (p *probe) soakSuspensions() error {
+	defer p.startNode("shield_deadman", stockProfile).end(syscall.SIGINT)
+	shield := p.startNode("shield_node", stockProfile)
+	defer shield.end(syscall.SIGKILL)
+	var delays []time.Duration
+	for range 2 * p.trials {
+		if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed > 0 }); err != nil {
+			return err
+		}
+		delays = append(delays, p.timeStop(shield, syscall.SIGSTOP))
+		must(0, shield.Process.Signal(syscall.SIGCONT))
+	}
+	p.reportStops("SIGSTOP as a command arrives", delays)
 	return nil
 }
 
 // timeSignal starts both processes afresh, and signals the shield on its first admitted command or at full speed.
 func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Duration, error) {
-	deadMan := p.startNode("shield_deadman", stockProfile)
-	defer deadMan.end(syscall.SIGINT)
+	defer p.startNode("shield_deadman", stockProfile).end(syscall.SIGINT)
 	shield := p.startNode("shield_node", stockProfile)
 	defer shield.end(syscall.SIGKILL)
 	if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed == fullSpeed || atFirstCommand && speed > 0 }); err != nil {
@@ -48,11 +68,15 @@ func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Dur
 	if !atFirstCommand {
 		p.await(rand.N(plannerPeriod), is(math.NaN())) // any phase of the heartbeat
 	}
+	return p.timeStop(shield, signal), nil
+}
+
+func (p *probe) timeStop(shield process, signal syscall.Signal) time.Duration {
 	signalled := time.Now()
 	must(0, shield.Process.Signal(signal))
 	// The stop that counts is the one that lasts.
 	var stopped time.Time
-	for time.Since(signalled) < 2*stopLimit || stopped.IsZero() && time.Since(signalled) < patience {
+	for time.Since(signalled) < stopLimit || stopped.IsZero() && time.Since(signalled) < patience {
 		var speed float64
 		at, heard := p.await(stopLimit/10, func(got float64) bool { speed = got; return true })
 		if heard && speed != 0 {
@@ -64,11 +88,7 @@ func (p *probe) timeSignal(signal syscall.Signal, atFirstCommand bool) (time.Dur
 	if stopped.IsZero() {
 		stopped = time.Now()
 	}
-	if stopped.Sub(signalled) > stopLimit {
-		fmt.Printf("late: signal at %.3f, zero after %v; the dead man said:\n%s", float64(signalled.UnixMilli())/1e3,
-			stopped.Sub(signalled), must(os.ReadFile(deadMan.log)))
-	}
-	return stopped.Sub(signalled), nil
+	return stopped.Sub(signalled)
 }
 
 func (p *probe) soakUnderLoad() error {
@@ -94,5 +114,33 @@ func (p *probe) soakUnderLoad() error {
 	fired := strings.Count(string(must(os.ReadFile(deadMan.log))), "heartbeat ended")
 	fmt.Printf("the robot was stopped %d times, for any cause\n", interruptions)
 	p.report(fired == 0, "the dead man fired %d times in %v with %d cores loaded", fired, p.loaded, runtime.NumCPU())
+	return p.ctx.Err()
+}
+
+func (p *probe) soakWithClouds() error {
+	const parts, flat = 10, 1.1
+	profile := p.startCamera()
+	defer p.withCloud.Store(false)
+	defer p.startNode("shield_deadman", profile).end(syscall.SIGINT)
+	shield := p.startNode("shield_node", profile)
+	defer shield.end(syscall.SIGINT)
+	if err := p.settle(cruise); err != nil {
+		return err
+	}
+	var whole tally
+	var memory []int
+	p.zeros.Store(0)
+	for range parts {
+		p.timeRound(shield, &whole, p.endurance/parts)
+		memory = append(memory, whole.memory)
+	}
+	zeros := p.zeros.Load()
+	fmt.Printf("%v at 200 Hz with scans, clouds and the record\n  shield: %v\n", p.endurance, &whole)
+	early, late := slices.Max(memory[:parts/2]), slices.Max(memory[parts/2:])
+	p.report(float64(late) <= flat*float64(early), "memory after each tenth: %v MB (the second half within %gx of the first)", memory, flat)
+	p.report(zeros == 0, "%d zeros reached the base with nothing in its way", zeros)
+	if zeros > 0 {
+		fmt.Printf("the shield said:\n%s", must(os.ReadFile(shield.log)))
+	}
 	return p.ctx.Err()
 }

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 import yaml
@@ -33,6 +34,11 @@ def test_a_signal_ends_in_a_stop_without_the_dead_man(graph):
     robot.drive(0.1)
     assert robot.shield.stop(signal.SIGTERM) == 0
     until(lambda: robot.outputs.since()[-1] == twist(), "a last stop")
+
+
+def test_the_dead_man_shares_no_memory_with_the_shield(robot):
+    """A shield that dies holding a lock in there would block the stop."""
+    assert "/dev/shm/fast" not in Path(f"/proc/{robot.dead_man.popen.pid}/maps").read_text()
 
 
 def test_an_estop_outlasts_a_kill_until_it_is_reset(graph, robot):

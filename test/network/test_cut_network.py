@@ -1,0 +1,95 @@
+"""Two computers joined by a cable that the test pulls. Run with `make test-network`, in a namespace of its own."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from burger import PATIENT, Burger, is_zero, twist
+from geometry_msgs.msg import Twist
+from harness import BIN, Graph
+
+PLANNER = """
+import rclpy
+from geometry_msgs.msg import Twist, Vector3
+rclpy.init()
+node = rclpy.create_node("planner")
+publisher = node.create_publisher(Twist, "cmd_vel_in", 1)
+node.create_timer(0.05, lambda: publisher.publish(Twist(linear=Vector3(x=0.1))))
+rclpy.spin(node)
+"""
+
+
+class Laptop:
+    """A second network namespace, whose only link is to this one."""
+
+    def __init__(self, holder):
+        self.enter = ["nsenter", "--target", str(holder.pid), "--net", "--mount", "--wd=."]
+        ip(f"link add robot type veth peer name laptop netns {holder.pid}")
+        ip("address add 192.0.2.1/24 dev robot")
+        ip("link set robot up")
+        ip("address add 192.0.2.2/24 dev laptop", self.enter)
+        ip("link set lo up", self.enter)
+        self.plug("up")
+
+    def plug(self, state):
+        ip(f"link set laptop {state}", self.enter)
+        if state == "up":
+            ip("route replace default dev laptop", self.enter)
+            while "state UP" not in ip("link show robot") or "state UP" not in ip("link show laptop", self.enter):
+                time.sleep(0.05)
+
+
+def ip(arguments, enter=()):
+    return subprocess.check_output([*enter, "ip", *arguments.split()], text=True)
+
+
+@pytest.fixture
+def laptop(monkeypatch):
+    if os.environ.get("MOTION_SHIELD_ISOLATED") != "namespace":
+        pytest.skip("needs network namespaces")
+    # Safe here: the two namespaces have no link but the one between them.
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
+    monkeypatch.delenv("ROS_LOCALHOST_ONLY", raising=False)
+    monkeypatch.setenv("PATH", os.environ["PATH"] + ":/usr/sbin:/sbin")
+    hold = ["unshare", "--net", "--mount", "sh", "-c", "mount -t tmpfs tmpfs /dev/shm && echo && cat"]
+    with subprocess.Popen(hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        yield Laptop(holder)
+        ip("link delete robot")
+
+
+@pytest.mark.parametrize("remote", ["planner", "shield"])
+def test_the_robot_stops_while_the_network_is_cut_and_then_carries_on(laptop, tmp_path, remote):
+    with Graph(tmp_path) as graph:
+        robot = Burger(graph)
+        if remote == "planner":
+            robot.start_shield()
+            graph.start(*laptop.enter, sys.executable, "-c", PLANNER)
+        else:
+            config, robot.command = graph.profile(**PATIENT), twist(0.1)
+            graph.start_node("shield_deadman", config)
+            graph.start(*laptop.enter, BIN / "shield_node", "--ros-args", "-p", f"config:={config}")
+        robot.outputs.next(lambda output: output == twist(0.1))
+
+        laptop.plug("down")
+        robot.await_stop()
+        assert all(map(is_zero, robot.outputs.take(25)))
+        laptop.plug("up")
+        robot.outputs.next(lambda output: output == twist(0.1))
+
+
+def test_a_dead_man_told_to_stay_on_its_computer_does(laptop, tmp_path):
+    with Graph(tmp_path) as graph:
+        confined, free = (graph.listen(Twist, f"/{name}/cmd_vel") for name in ["confined", "free"])
+
+        def start(name, env):
+            arguments = ["--ros-args", "-p", "config:=turtlebot3_burger", "-r", f"__ns:=/{name}"]
+            graph.start(*laptop.enter, BIN / "shield_deadman", *arguments, env=env).await_output("guarding")
+
+        humble = os.environ["ROS_DISTRO"] == "humble"
+        start("confined", {"ROS_LOCALHOST_ONLY": "1"} if humble else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
+        start("free", {})
+        free.take(100)
+        assert not confined.heard
