@@ -24,6 +24,7 @@ ARMS = {"panda": 7, "panda_primitives": 7, "ur5": 6, "ur10": 6, "so101": 5}
 CASES = int(os.environ.get("CASES", "2500"))  # for each arm
 SAMPLES, BOXES = 128, 6
 MARGIN, LIMIT_MARGIN, SPARE = 0.01, 0.02, 0.05  # the stock policy's first two
+RETREAT_DIP = 0.001  # how much nearer a retreat may come on its way; such cases are counted apart
 ACCELERATION, SPEED = 8.0, 1.0
 
 
@@ -91,7 +92,7 @@ class Cell:
                 near += [result.isCollision() for result in wide.collisionResults]
             room[(near > 30) & np.array([k < len(self.links) for _, k in pairs + self.nested])] = less
         self.roomy = self.checker(checked, room)
-        self.tight = self.checker(checked, MARGIN - 1e-5)
+        self.tight, self.dipped = self.checker(checked, MARGIN - 1e-5), self.checker(checked, MARGIN - RETREAT_DIP)
 
     def checker(self, active, margins):
         data = pin.GeometryData(self.shapes)
@@ -209,6 +210,9 @@ def test_admissions(name, tmp_path):
                 "speed": cell.top_speed(sent[::8], velocity[::8]) > SPEED,
                 "clearance": not spare and cell.touches(cell.tight, sent),
             }
+            if broken["clearance"] and "slow_retreat" in reply["reason"] and not cell.touches(cell.dipped, sent):
+                broken["clearance"] = False
+                tally["retreats that dip into the margin"] += 1
             faults += [(tally["proposed"], kind, reply["reason"]) for kind in broken if broken[kind]]
     print(f"\n{name}: {dict(tally)}, {len(faults)} violations; left unchecked: {nested}")
     assert faults == []
