@@ -32,3 +32,15 @@ func TestAnArmsFaultsAreNamedByKey(t *testing.T) {
 		assert.ErrorContains(t, err, "line ")
 	}
 }
+
+func TestTheDefaultPolicyFitsTheRobot(t *testing.T) {
+	stock, err := config.Profile("panda")
+	require.NoError(t, err)
+	for written, want := range map[string]string{"": "arm", "policy: drive": "drive", "base: {}": "drive"} {
+		p, err := parse(strings.Replace(string(stock.Text), "policy: arm", written, 1))
+		require.NoError(t, err)
+		assert.Equal(t, want, p.Policy, written)
+	}
+	_, err = parse(strings.Replace(string(stock.Text), "policy: arm", `policy: ""`, 1))
+	assert.ErrorContains(t, err, "policy is missing")
+}

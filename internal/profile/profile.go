@@ -70,10 +70,13 @@ type Record struct {
 	BudgetMiB float64 `yaml:"budget_mib"`
 }
 
+// unwritten tells a key that the file leaves out from one that it gives as empty text, which is a fault.
+const unwritten = "\x00"
+
 func defaults() Profile {
 	return Profile{
 		Version:  Version,
-		Policy:   "drive",
+		Policy:   unwritten,
 		Frames:   Frames{Base: "base_footprint", Map: "map", MaxAge: 2},
 		Inputs:   []Input{{Name: "planner", Topic: "cmd_vel_in", Type: Twist, Timeout: defaultCommandTimeout}},
 		Output:   Output{Topic: "cmd_vel", Type: Twist, SpeedLimit: "speed_limit"},
@@ -84,6 +87,13 @@ func defaults() Profile {
 		Timing:   Timing{FutureTolerance: 0.15, MaxPause: 0.5, Deadline: 0.05},
 		Record:   Record{Enabled: true, BudgetMiB: 256},
 	}
+}
+
+func (p *Profile) defaultPolicy() string {
+	if p.Arm != nil && p.Base == nil {
+		return "arm"
+	}
+	return "drive"
 }
 
 // Load reads the profile at a path, or the stock one of that name.
@@ -100,6 +110,9 @@ func Parse(file config.File) (*Profile, error) {
 	p := defaults()
 	if err := yamlfile.Decode(file.Name, file.Text, &p); err != nil {
 		return nil, err
+	}
+	if p.Policy == unwritten {
+		p.Policy = p.defaultPolicy()
 	}
 	p.File = file
 	var faults []error
