@@ -22,6 +22,8 @@ type gripper struct {
 	since machine.Now
 	// letGo is the opening at which the load has left the fingers, once a place has been admitted.
 	letGo float64
+	// widest is the largest opening at a command since the last grasp, so that small steps add up to one.
+	widest float64
 }
 
 // opening is a position of the gripper's joint as a share of its stroke: 0 closed, 1 open.
@@ -39,11 +41,12 @@ func (m *Machine) fingers() (position, effort float64) {
 func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gate.Decision) (msgs.GripperCommand, *load) {
 	settings, wanted := m.settings.Gripper, m.opening(command.Position)
 	position, _ := m.fingers()
-	closing := wanted < m.opening(position)-strokeTolerance
+	loaded, opening := m.cell != nil && m.cell.load != nil, m.opening(position)
+	closing := wanted < opening && (loaded || wanted < max(opening, m.gripper.widest)-strokeTolerance)
 	name := "reach"
 	if closing {
 		name = "grasp"
-	} else if m.cell != nil && m.cell.load != nil {
+	} else if loaded {
 		name = "place"
 	}
 	if fault, obstructed := m.obstructed(); obstructed {
@@ -89,8 +92,12 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 	}
 	g.goal.Finish(false, m.gripperState())
 	g.busy, g.goal, g.since, g.letGo, m.last = true, goal, now, math.Inf(1), outcome{}
-	if position, _ := m.fingers(); record.Action == "place" {
+	position, _ := m.fingers()
+	switch g.widest = max(g.widest, m.opening(position)); record.Action {
+	case "place":
 		g.letGo = min(m.opening(position)+strokeTolerance, 1-strokeTolerance)
+	case "grasp":
+		g.widest = 0
 	}
 	m.hold(held)
 	record.Output = &msgs.GripperCommandGoal{Command: command}

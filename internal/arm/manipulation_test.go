@@ -176,3 +176,20 @@ func TestACloudShowsObstaclesButNotTheArmItself(t *testing.T) {
 	r.refused(r.swing(), "sensor_invalid")
 	require.Contains(t, r.status().Message, "no valid point")
 }
+
+func TestClosingInSmallStepsIsStillAGrasp(t *testing.T) {
+	creep := func(class string) *rig {
+		r := start(t)
+		r.Objects = []msgs.Detection3D{object(class, r.tool())}
+		r.settle()
+		for range 20 {
+			r.Grip(r.Fingers-0.001, 500).Wait()
+			r.Run(seconds(0.02))
+		}
+		return r
+	}
+	assert.Greater(t, creep("knife").Fingers, 0.038)
+	r := creep("block")
+	assert.InDelta(t, 0.02, r.Fingers, 1e-6)
+	assert.LessOrEqual(t, r.GripEffort, 80.0)
+}
