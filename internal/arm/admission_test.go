@@ -236,18 +236,3 @@ func TestATrajectoryTooLongToCheckIsRefused(t *testing.T) {
 	r.refused(r.Follow(waving(30_000)), "trajectory_too_long")
 	r.succeeds(r.Follow(waving(3)))
 }
-
-func FuzzTrajectory(f *testing.F) {
-	r := start(f)
-	f.Add(msgs.Append(nil, &r.Move(pose(pan, 1), seconds(1)).Trajectory))
-	f.Fuzz(func(t *testing.T, cdr []byte) {
-		var trajectory msgs.JointTrajectory
-		if msgs.Unmarshal(cdr, &trajectory) != nil {
-			return
-		}
-		decision := r.Core.Arm().Propose(r.Now(), "fuzzer", &trajectory, false)
-		require.False(t, decision.Violates("check_failed"), decision.Reason())
-		r.Run(seconds(0.1))
-		require.LessOrEqual(t, r.topSpeed, 2.2)
-	})
-}

@@ -3,6 +3,7 @@ package arm
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"motionshield/internal/machine"
 	"motionshield/pkg/gate"
@@ -53,26 +54,43 @@ func (m *Machine) inTime(now machine.Now, d *gate.Decision) bool {
 // atRest is true if the arm is still, and nothing that has been sent will move it.
 func (m *Machine) atRest() bool { return m.joints.still() && (m.motion == nil || m.stopped(m.motion)) }
 
+// present is the measured state, carried on by what the running motion has done since it was measured.
+func (m *Machine) present(atRest bool) (position, velocity []float64) {
+	position, velocity = slices.Clone(m.joints.arm()), make([]float64, m.joints.count)
+	if atRest {
+		return position, velocity
+	}
+	copy(velocity, m.joints.velocity)
+	if mo := m.motion; mo != nil && !mo.frozen {
+		then, now := mo.schedule.Point(mo.at(m.joints.armStamp())), mo.schedule.Point(mo.at(m.clock()))
+		for j := range position {
+			position[j] += now.Position[j] - then.Position[j]
+			if now.Velocity != nil && then.Velocity != nil {
+				velocity[j] += now.Velocity[j] - then.Velocity[j]
+			}
+		}
+	}
+	return position, velocity
+}
+
 // admit decides a request from the arm's present state. It changes nothing but d, and returns nil for a denial.
 func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 	if fault, obstructed := m.obstructed(); obstructed {
 		d.Deny("reach", fault.Rule, fault.Because)
 		return nil
 	}
-	p, velocity := &plan{atRest: m.atRest()}, make([]float64, m.joints.count)
-	if !p.atRest {
-		copy(velocity, m.joints.velocity)
-	}
-	points, refusal := m.fromArm(m.timed(r, p.atRest), velocity)
+	p := &plan{atRest: m.atRest()}
+	position, velocity := m.present(p.atRest)
+	points, refusal := m.fromArm(m.timed(r, p.atRest), position, velocity)
 	if refusal != nil {
 		d.Deny("reach", startRule, refusal.reason)
 		return nil
 	}
-	p.reach = m.newReach(m.toRest(points), velocity)
+	p.reach = m.newReach(m.runnable(points, p.atRest), velocity)
 	p.rate = m.judge(p.reach, d)
 	for try, latest := 0, d; !p.atRest && p.rate > 0 && p.rate < 1 && try < joinTries; try, latest = try+1, &m.retimed {
 		points = m.joinable(points, velocity, p.fastest.Speed, m.capsOf(latest))
-		p.reach = m.newReach(m.toRest(points), velocity)
+		p.reach = m.newReach(m.runnable(points, p.atRest), velocity)
 		p.rate = m.judge(p.reach, &m.retimed)
 	}
 	if d.Verdict.Admits() && !p.atRest && p.rate < 1 {
@@ -97,6 +115,9 @@ func (m *Machine) propose(now machine.Now, r *request, trajectory *msgs.JointTra
 		m.conclude(m.waiting, replaced)
 	}
 	old := m.motion
+	if old != nil {
+		m.guard(now, old)
+	}
 	if m.waiting = r; old == nil || !old.frozen {
 		m.tryWaiting(now)
 	} else {

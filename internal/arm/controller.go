@@ -14,25 +14,39 @@ import (
 // lateness is how long a stop holds its last point. The controller refuses a trajectory that is over on arrival.
 const lateness = 0.5
 
+// mergeTime is the least that the controller is given to bring a moving arm onto a new curve.
+const mergeTime = 50 * time.Millisecond
+
+// delivery is when, on its own clock, the controller is sure to have a message that is sent now.
+func (m *Machine) delivery(now machine.Now) time.Duration {
+	return m.clock() + m.sink.Elapsed(now) + m.settings.Latency.Duration()
+}
+
 // start hands an admitted plan to the controller.
 //
-// From rest it is stamped and includes its own start, so the controller runs the very curve that was checked at a
-// time that is known, and a later change of pace joins it without a step. A moving arm cannot wait for a stamp.
+// It is always stamped, so the controller runs the very curve that was checked at a time that is known, and a later
+// change of pace joins it without a step. An arm at rest waits for the stamp. A moving arm cannot, so it is sent the
+// curve from a little after the message has arrived, and the controller merges with that from wherever the arm is.
 func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 	mo := &motion{
 		request: r, reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: m.clock(), jumps: m.world.Jumps, rate: p.rate,
 	}
 	m.motion = mo
 	if !p.atRest {
-		return m.send(now, mo, m.trajectory(0, p.curve.Points[1:]))
+		mo.merged = m.delivery(now) + mergeTime
+		return m.send(now, mo, m.remainder(mo, mo.schedule))
 	}
-	mo.epoch += m.settings.Latency.Duration()
+	mo.epoch = m.delivery(now)
+	mo.merged = mo.epoch
 	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)))
 }
 
 // changeRate keeps to the old schedule for as long as the new one may take to arrive.
 func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Message {
-	mo.schedule = mo.schedule.Changed(mo.at(m.clock())+float64(m.settings.Latency), rate, m.model.Limits.Acceleration)
+	if m.lapsed(now, mo) { // during the decision that led here
+		return nil
+	}
+	mo.schedule = mo.schedule.Changed(mo.at(m.delivery(now)), rate, m.model.Limits.Acceleration)
 	if mo.rate, mo.roomyRate, mo.will = rate, 0, nil; rate == 0 {
 		mo.heldSince = now.Mono
 	}
@@ -46,7 +60,7 @@ func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Mes
 
 // remainder is the trajectory that follows a schedule from now on.
 func (m *Machine) remainder(mo *motion, schedule spline.Schedule) *msgs.JointTrajectory {
-	from := max(m.clock(), mo.epoch)
+	from := max(m.clock(), mo.merged)
 	points := schedule.Waypoints(mo.at(from))
 	if _, complete := schedule.End(); !complete {
 		hold := points[len(points)-1]
@@ -69,6 +83,21 @@ func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	will := mo.schedule.Changed(mo.at(m.clock())+float64(m.profile.DeadMan.Timeout+m.settings.Latency), 0, m.model.Limits.Acceleration)
 	mo.will, mo.willed = &will, now.Mono
 	return m.remainder(mo, will)
+}
+
+// lapsed ends a motion that the dead man has stopped. A brake from where the shield had meant the arm to be would
+// throw it forward. The dead man's own is repeated if it has yet to begin, in case the heartbeat was just in time.
+func (m *Machine) lapsed(now machine.Now, mo *motion) bool {
+	overdue := now.Mono + m.sink.Elapsed(now) - mo.willed - m.profile.DeadMan.Timeout.Duration()
+	if mo.will == nil || overdue <= 0 {
+		return false
+	}
+	mo.schedule, mo.will = *mo.will, nil
+	if overdue >= m.settings.Latency.Duration() {
+		mo.rate = 0
+	}
+	m.abandon(now, mo, lapseRule, "The shield's heartbeat lapsed, so the dead man stopped the arm")
+	return true
 }
 
 // freeze holds an arm that has left its path where it is. It brakes from the measured velocity, but from no more

@@ -26,6 +26,7 @@ type motion struct {
 	reach    *reach
 	schedule spline.Schedule
 	epoch    time.Duration // on the controller's clock, the schedule's time zero
+	merged   time.Duration // on that clock, from when the controller keeps to the schedule
 	jumps    int           // of the world's clock, when it started
 	rate     float64       // that the schedule has or is changing to
 
@@ -80,11 +81,7 @@ func (m *Machine) guard(now machine.Now, mo *motion) {
 		mo.rate, mo.will = 0, nil // the schedule's times mean nothing now, so the next joint states freeze the arm
 		m.abandon(now, mo, jumpRule, jumpReason)
 	}
-	if mo.will != nil && now.Mono-mo.willed > m.profile.DeadMan.Timeout.Duration() {
-		// The dead man has stopped the arm. A brake from where the shield had meant it to be would throw it forward.
-		mo.schedule, mo.rate, mo.will = *mo.will, 0, nil
-		m.abandon(now, mo, lapseRule, "The shield's heartbeat lapsed, so the dead man stopped the arm")
-	}
+	m.lapsed(now, mo)
 	if _, faulty := m.world.Check(&m.joints.Feed); !faulty {
 		if reason, strayed := m.strayed(mo); strayed {
 			if m.controller.Unanswered() {

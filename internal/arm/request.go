@@ -105,10 +105,10 @@ func (m *Machine) timed(r *request, atRest bool) []spline.Point {
 	return points
 }
 
-// fromArm puts the measured state in front of the points, as the controller does. The controller would jump to a
+// fromArm puts the arm's state in front of the points, as the controller does. The controller would jump to a
 // first point that is due at once, so that is given the time it needs, or refused if the arm is somewhere else.
-func (m *Machine) fromArm(points []spline.Point, velocity []float64) ([]spline.Point, *outcome) {
-	here, first := slices.Clone(m.joints.arm()), points[0]
+func (m *Machine) fromArm(points []spline.Point, position, velocity []float64) ([]spline.Point, *outcome) {
+	here, first := slices.Clone(position), points[0]
 	if first.Time <= 0 {
 		step, needed := 0.0, float64(m.settings.Latency)
 		for j, limit := range m.accelerations(addedShare) {
@@ -130,7 +130,7 @@ func (m *Machine) fromArm(points []spline.Point, velocity []float64) ([]spline.P
 			points[i].Time += needed - first.Time
 		}
 	}
-	start := spline.Point{Position: slices.Clone(m.joints.arm())}
+	start := spline.Point{Position: position}
 	if first.Velocity != nil {
 		start.Velocity = velocity
 	}

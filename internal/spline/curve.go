@@ -123,7 +123,7 @@ func scaled(values []float64, by float64) []float64 {
 
 // Halt is the waypoint where all joints come to rest together, braking evenly from a moving one.
 func Halt(from Point, accelerations []float64) Point {
-	duration := shortestStep
+	duration := ShortestStep
 	for j, velocity := range from.Velocity {
 		duration = max(duration, math.Abs(velocity)/accelerations[j])
 	}

@@ -8,7 +8,7 @@ import (
 
 const (
 	rampStep     = 0.02 // the rate changes evenly for this long at a time
-	shortestStep = 1e-4 // closer waypoints would be spoilt by rounding their times to nanoseconds
+	ShortestStep = 1e-4 // closer waypoints would be spoilt by rounding their times to nanoseconds
 	// A segment is sent again as cubics, which can change pace, of about this length and at most this many.
 	cubicLength   = 0.04
 	cubicsAtMost  = 16
@@ -36,6 +36,12 @@ func (s Schedule) At(t float64) (along, rate float64) {
 		rate += (s.marks[i+1].rate - m.rate) * elapsed / (s.marks[i+1].time - m.time)
 	}
 	return min(m.along+elapsed*(m.rate+rate)/2, s.Curve.Duration()), rate
+}
+
+// Point is the state at a time.
+func (s Schedule) Point(t float64) Point {
+	along, rate := s.At(t)
+	return s.Curve.point(t, along, rate)
 }
 
 // End is when the arm comes to rest, and whether that is at the end of the curve.
@@ -69,7 +75,7 @@ func (s Schedule) Changed(at, rate float64, accelerations []float64) Schedule {
 func (s Schedule) step(m mark, rate float64, limits []float64) mark {
 	segment := s.Curve.SegmentAt(m.along)
 	speeds, accelerations := s.Curve.Bounds(segment)
-	fastest, change := max(m.rate, rate), 1/shortestStep
+	fastest, change := max(m.rate, rate), 1/ShortestStep
 	for j, speed := range speeds {
 		if speed > 0 {
 			change = min(change, max(limits[j]-accelerations[j]*fastest*fastest, 0.01*limits[j])/speed)
@@ -93,7 +99,7 @@ func (s Schedule) Waypoints(from float64) []Point {
 	end, _ := s.End()
 	var points []Point
 	add := func(t, along, rate float64) {
-		if n := len(points); n == 0 || t-from >= points[n-1].Time+shortestStep && t <= end-shortestStep {
+		if n := len(points); n == 0 || t-from >= points[n-1].Time+ShortestStep && t <= end-ShortestStep {
 			points = append(points, s.Curve.point(t-from, along, rate))
 		}
 	}
@@ -113,7 +119,7 @@ func (s Schedule) Waypoints(from float64) []Point {
 		}
 		m = next
 	}
-	return append(points, s.Curve.point(max(end-from, shortestStep), last.along, 0))
+	return append(points, s.Curve.point(max(end-from, ShortestStep), last.along, 0))
 }
 
 // eachKnot visits the times between two where a cubic must start for the whole to match the curve.
