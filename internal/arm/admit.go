@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"motionshield/internal/machine"
 	"motionshield/pkg/gate"
@@ -16,8 +17,9 @@ const joinTries = 4
 // plan is an admitted curve and the share of its speed to run it at.
 type plan struct {
 	*reach
-	rate   float64
-	atRest bool
+	rate     float64
+	atRest   bool
+	handover time.Duration // on the controller's clock, when a moving arm leaves its old curve for this one
 }
 
 // judge decides a reach. One that is denied gets a second hearing as a retreat; if that fails too, the first reason stands.
@@ -54,21 +56,12 @@ func (m *Machine) inTime(now machine.Now, d *gate.Decision) bool {
 // atRest is true if the arm is still, and nothing that has been sent will move it.
 func (m *Machine) atRest() bool { return m.joints.still() && (m.motion == nil || m.stopped(m.motion)) }
 
-// present is the measured state, carried on by what the running motion has done since it was measured.
-func (m *Machine) present(atRest bool) (position, velocity []float64) {
+// origin is the state that a new curve starts from: the measured one at rest, and otherwise the one that the running
+// motion will have at the handover.
+func (m *Machine) origin(p *plan) (position, velocity []float64) {
 	position, velocity = slices.Clone(m.joints.arm()), make([]float64, m.joints.count)
-	if atRest {
-		return position, velocity
-	}
-	copy(velocity, m.joints.velocity)
-	if mo := m.motion; mo != nil && !mo.frozen {
-		then, now := mo.schedule.Point(mo.at(m.joints.armStamp())), mo.schedule.Point(mo.at(m.clock()))
-		for j := range position {
-			position[j] += now.Position[j] - then.Position[j]
-			if now.Velocity != nil && then.Velocity != nil {
-				velocity[j] += now.Velocity[j] - then.Velocity[j]
-			}
-		}
+	if !p.atRest {
+		m.motion.commanded(p.handover, position, velocity)
 	}
 	return position, velocity
 }
@@ -79,22 +72,30 @@ func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 		d.Deny("reach", fault.Rule, fault.Because)
 		return nil
 	}
-	p := &plan{atRest: m.atRest()}
-	position, velocity := m.present(p.atRest)
-	points, refusal := m.fromArm(m.timed(r, p.atRest), position, velocity)
+	p := &plan{atRest: m.atRest(), handover: m.delivery(now) + handoverAllowance}
+	if mo := m.motion; !p.atRest && (mo == nil || mo.frozen || mo.jumps != m.world.Jumps) {
+		d.Deny("reach", stopFirstRule, "The arm is moving on no checked path, so it stops first")
+		return nil
+	} else if !p.atRest {
+		p.handover = max(p.handover, mo.epoch)
+	}
+	position, velocity := m.origin(p)
+	points, refusal := m.fromArm(m.timed(r, p), position, velocity)
 	if refusal != nil {
 		d.Deny("reach", startRule, refusal.reason)
 		return nil
 	}
-	p.reach = m.newReach(m.runnable(points, p.atRest), velocity)
+	p.reach = m.newReach(m.toRest(points), velocity)
 	p.rate = m.judge(p.reach, d)
 	for try, latest := 0, d; !p.atRest && p.rate > 0 && p.rate < 1 && try < joinTries; try, latest = try+1, &m.retimed {
 		points = m.joinable(points, velocity, p.fastest.Speed, m.capsOf(latest))
-		p.reach = m.newReach(m.runnable(points, p.atRest), velocity)
+		p.reach = m.newReach(m.toRest(points), velocity)
 		p.rate = m.judge(p.reach, &m.retimed)
 	}
 	if d.Verdict.Admits() && !p.atRest && p.rate < 1 {
 		d.Refuse(stopFirstRule, "The arm cannot join this trajectory at its present speed, so it stops first")
+	} else if d.Verdict.Admits() && !p.atRest && m.delivery(now) > p.handover {
+		d.Refuse(stopFirstRule, "The trajectory took too long to check for a moving arm to join it, so the arm stops first")
 	}
 	if !m.inTime(now, d) {
 		return nil
@@ -118,11 +119,8 @@ func (m *Machine) propose(now machine.Now, r *request, trajectory *msgs.JointTra
 	if old != nil {
 		m.guard(now, old)
 	}
-	if m.waiting = r; old == nil || !old.frozen {
-		m.tryWaiting(now)
-	} else {
-		m.decision.Deny("reach", stopFirstRule, "The arm has left its path, so it stops first")
-	}
+	m.waiting = r
+	m.tryWaiting(now)
 	if old != nil {
 		m.end(now, old, replaced)
 		m.conclude(old.request, old.ending)

@@ -3,6 +3,7 @@ package arm
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"motionshield/internal/action"
@@ -14,8 +15,8 @@ import (
 // lateness is how long a stop holds its last point. The controller refuses a trajectory that is over on arrival.
 const lateness = 0.5
 
-// mergeTime is the least that the controller is given to bring a moving arm onto a new curve.
-const mergeTime = 50 * time.Millisecond
+// handoverAllowance is how long a trajectory may take to check, if it is to take over from a moving arm.
+const handoverAllowance = 10 * time.Millisecond
 
 // delivery is when, on its own clock, the controller is sure to have a message that is sent now.
 func (m *Machine) delivery(now machine.Now) time.Duration {
@@ -25,19 +26,18 @@ func (m *Machine) delivery(now machine.Now) time.Duration {
 // start hands an admitted plan to the controller.
 //
 // It is always stamped, so the controller runs the very curve that was checked at a time that is known, and a later
-// change of pace joins it without a step. An arm at rest waits for the stamp. A moving arm cannot, so it is sent the
-// curve from a little after the message has arrived, and the controller merges with that from wherever the arm is.
+// change of pace joins it without a step. An arm at rest waits for the stamp. A moving arm is sent its old curve up to
+// the handover and the new one from there, so it does the same whenever the message arrives.
 func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 	mo := &motion{
-		request: r, reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: m.clock(), jumps: m.world.Jumps, rate: p.rate,
+		request: r, reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: p.handover, jumps: m.world.Jumps, rate: p.rate,
 	}
-	m.motion = mo
 	if !p.atRest {
-		mo.merged = m.delivery(now) + mergeTime
+		mo.before, m.motion = m.motion, mo
+		mo.running(m.clock() - m.trackingWindow() - m.joints.MaxAge).before = nil
 		return m.send(now, mo, m.remainder(mo, mo.schedule))
 	}
-	mo.epoch = m.delivery(now)
-	mo.merged = mo.epoch
+	mo.epoch, m.motion = m.delivery(now), mo
 	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)))
 }
 
@@ -60,14 +60,33 @@ func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Mes
 
 // remainder is the trajectory that follows a schedule from now on.
 func (m *Machine) remainder(mo *motion, schedule spline.Schedule) *msgs.JointTrajectory {
-	from := max(m.clock(), mo.merged)
-	points := schedule.Waypoints(mo.at(from))
+	from := max(m.clock(), mo.running(m.clock()).epoch)
+	points := mo.waypoints(schedule, from)
 	if _, complete := schedule.End(); !complete {
 		hold := points[len(points)-1]
 		hold.Time += lateness
 		points = append(points, hold)
 	}
 	return m.trajectory(from, points)
+}
+
+// waypoints follow a schedule, after what is left of the motions before it. Their times count from the given one.
+func (mo *motion) waypoints(schedule spline.Schedule, from time.Duration) []spline.Point {
+	points, wait := schedule.Waypoints(mo.at(from)), -mo.at(from)
+	if wait <= 0 {
+		return points
+	}
+	for i := range points {
+		points[i].Time += wait
+	}
+	earlier := mo.before.waypoints(mo.before.schedule, from)
+	// A point with no velocity is reached in a straight line, so the old curve gets one of its own just before it.
+	edge := mo.before.schedule.Point(mo.before.at(mo.epoch) - spline.ShortestStep)
+	edge.Time = wait - spline.ShortestStep
+	if earlier = slices.DeleteFunc(earlier, func(p spline.Point) bool { return p.Time > edge.Time-spline.ShortestStep }); len(earlier) > 0 && points[0].Velocity == nil {
+		earlier = append(earlier, edge)
+	}
+	return append(earlier, points...)
 }
 
 // lastWill is the stop that the dead man publishes if this heartbeat is the last: the same brake along the path,
@@ -174,12 +193,11 @@ func (m *Machine) feedback(mo *motion) {
 	n := m.joints.count
 	desired := msgs.JointTrajectoryPoint{Positions: make([]float64, n), Velocities: make([]float64, n)}
 	actual := msgs.JointTrajectoryPoint{Positions: m.joints.arm(), Velocities: m.joints.velocity[:n]}
-	along, rate := mo.schedule.At(mo.at(m.joints.armStamp()))
-	mo.reach.curve.At(along, desired.Positions, desired.Velocities)
+	along, _ := mo.schedule.At(mo.at(m.joints.armStamp()))
+	mo.commanded(m.joints.armStamp(), desired.Positions, desired.Velocities)
 	desired.TimeFromStart = msgs.TimeOf(time.Duration(along * 1e9))
 	off := msgs.JointTrajectoryPoint{Positions: make([]float64, n), Velocities: make([]float64, n)}
 	for j := range n {
-		desired.Velocities[j] *= rate
 		off.Positions[j] = m.model.offBy(j, desired.Positions[j], actual.Positions[j])
 		off.Velocities[j] = desired.Velocities[j] - actual.Velocities[j]
 	}

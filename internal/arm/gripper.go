@@ -12,6 +12,10 @@ import (
 // strokeTolerance is the share of the gripper's stroke within which two positions are the same.
 const strokeTolerance = 0.03
 
+// unaimedForce is the most, in newtons, for a command that is not a grasp, and so has had no force decided for it.
+// It is the stock policy's limit for a fragile object, since a step within strokeTolerance can still squeeze one.
+const unaimedForce = 15
+
 // gripper is the proxy of a GripperCommand controller.
 type gripper struct {
 	server *action.Server
@@ -75,6 +79,9 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 		m.gate.Decide(place{m}, m.world, d)
 	default:
 		m.judge(m.standing(), d)
+	}
+	if highest := min(settings.MaxForce, unaimedForce) / settings.ForcePerEffort; !closing && (command.MaxEffort <= 0 || command.MaxEffort > highest) {
+		command.MaxEffort = highest
 	}
 	m.inTime(now, d)
 	return command, held

@@ -193,3 +193,19 @@ func TestClosingInSmallStepsIsStillAGrasp(t *testing.T) {
 	assert.InDelta(t, 0.02, r.Fingers, 1e-6)
 	assert.LessOrEqual(t, r.GripEffort, 80.0)
 }
+
+func TestACommandThatIsNoGraspHasItsEffortCapped(t *testing.T) {
+	for asked, sent := range map[float64]float64{500: 15, 0: 15, -1: 15, 5: 5} {
+		r := start(t)
+		r.offer("block")
+		r.succeeds(r.Grip(r.Fingers-0.001, asked))
+		assert.Equal(t, "reach", r.fresh.Action)
+		assert.Equal(t, sent, r.GripEffort, "a small step, asking for %v", asked)
+
+		r.succeeds(grasp(r))
+		r.succeeds(r.Grip(r.profile.Arm.Gripper.Open, asked))
+		assert.Equal(t, "place", r.fresh.Action)
+		assert.Equal(t, sent, r.GripEffort, "opening, asking for %v", asked)
+		assert.Equal(t, r.profile.Arm.Gripper.Open, r.Fingers)
+	}
+}

@@ -26,7 +26,7 @@ type motion struct {
 	reach    *reach
 	schedule spline.Schedule
 	epoch    time.Duration // on the controller's clock, the schedule's time zero
-	merged   time.Duration // on that clock, from when the controller keeps to the schedule
+	before   *motion       // that the controller runs until the epoch; nil from rest, or once it is long past
 	jumps    int           // of the world's clock, when it started
 	rate     float64       // that the schedule has or is changing to
 
@@ -45,6 +45,27 @@ type motion struct {
 func (m *Machine) clock() time.Duration { return max(m.world.Clock(), m.joints.armStamp()) }
 
 func (mo *motion) at(clock time.Duration) float64 { return (clock - mo.epoch).Seconds() }
+
+// running is the motion that the controller follows at a time.
+func (mo *motion) running(clock time.Duration) *motion {
+	for clock < mo.epoch && mo.before != nil {
+		mo = mo.before
+	}
+	return mo
+}
+
+// commanded fills in the state that the controller asks for at a time. The velocity may be nil.
+func (mo *motion) commanded(clock time.Duration, position, velocity []float64) {
+	mo = mo.running(clock)
+	along, rate := mo.schedule.At(mo.at(clock))
+	if end, _ := mo.schedule.End(); mo.at(clock) < 0 || mo.at(clock) >= end {
+		rate = 0
+	}
+	mo.reach.curve.At(along, position, velocity)
+	for j := range velocity {
+		velocity[j] *= rate
+	}
+}
 
 // stopped reports that the joints were last read after the schedule had run out.
 func (m *Machine) stopped(mo *motion) bool {
@@ -103,19 +124,21 @@ func (m *Machine) abandon(now machine.Now, mo *motion, rule, because string) {
 	m.record(now, mo.request, false, m.end(now, mo, &outcome{msgs.TrajectoryPathToleranceViolated, because}))
 }
 
+func (m *Machine) trackingWindow() time.Duration {
+	return (2*m.settings.Latency + m.settings.ReactionTime).Duration()
+}
+
 // strayed compares each joint with the range that it should have crossed within the lag that the profile allows.
 func (m *Machine) strayed(mo *motion) (reason string, strayed bool) {
 	if mo.jumps != m.world.Jumps {
 		return jumpReason, true
 	}
-	latest := mo.at(m.joints.armStamp()) + float64(m.settings.Latency)
-	window := float64(2*m.settings.Latency + m.settings.ReactionTime)
+	latest := m.joints.armStamp() + m.settings.Latency.Duration()
 	for j := range m.joints.count {
 		m.below[j], m.above[j] = math.Inf(1), math.Inf(1)
 	}
 	for i := range trackingSamples {
-		along, _ := mo.schedule.At(latest - window*float64(i)/(trackingSamples-1))
-		mo.reach.curve.At(along, m.positions, nil)
+		mo.commanded(latest-m.trackingWindow()*time.Duration(i)/(trackingSamples-1), m.positions, nil)
 		for j, measured := range m.joints.arm() {
 			off := m.model.offBy(j, measured, m.positions[j])
 			m.below[j], m.above[j] = min(m.below[j], -off), min(m.above[j], off)

@@ -13,8 +13,8 @@ import (
 	"motionshield/pkg/msgs"
 )
 
-// fastestStep is the joints' limit of 2 rad/s, and a tenth for the controller to merge with a new curve.
-const fastestStep = 2.2
+// fastestStep is the joints' limit, in rad/s.
+const fastestStep = 2.0
 
 // onward is a move that leaves its start to the controller.
 func (r *rig) onward(to []float64, duration float64) *msgs.FollowJointTrajectoryGoal {
@@ -109,7 +109,7 @@ func (r *rig) anyMove(random *rand.Rand) *msgs.FollowJointTrajectoryGoal {
 func TestNoSequenceOfMovesAndCancelsOutrunsAJoint(t *testing.T) {
 	for seed := range uint64(6) {
 		r, random := start(t), rand.New(rand.NewPCG(seed, 2))
-		r.Delay = armsim.Step * time.Duration(1+2*seed) // up to 22 ms
+		r.Delay = armsim.Step * time.Duration(5*seed) // up to the latency
 		for i := range 150 {
 			goal := r.Follow(r.anyMove(random))
 			if r.Run(seconds(0.6 * random.Float64())); random.IntN(4) == 0 {
@@ -143,4 +143,29 @@ func FuzzTrajectory(f *testing.F) {
 		}
 		require.LessOrEqual(t, r.topSpeed, fastestStep)
 	})
+}
+
+func TestRapidReplacementOutrunsNoJointAtAnyDelayWithinLatency(t *testing.T) {
+	for seed, delay := range []float64{0, 0.01, 0.02, 0.03, 0.04, 0.048, 0.05} {
+		r, random := start(t), rand.New(rand.NewPCG(uint64(seed), 3))
+		r.Delay = seconds(delay)
+		for range 300 {
+			r.Follow(r.anyMove(random))
+			r.Run(seconds(0.1 * random.Float64()))
+		}
+		t.Logf("%v s away: up to %.3f rad/s", delay, r.topSpeed)
+		assert.LessOrEqual(t, r.topSpeed, fastestStep, "%v s away", delay)
+		assert.Greater(t, r.topSpeed, 0.5, "%v s away", delay)
+	}
+}
+
+func TestAStreamMovesTheArmAtAnyDelayWithinLatency(t *testing.T) {
+	for _, delay := range []float64{0, 0.03, 0.05} {
+		r := start(t)
+		r.Delay = seconds(delay)
+		r.jog(pan, 0.5, 2)
+		t.Logf("%v s away: %.3f rad, at up to %.3f rad/s", delay, r.Position[pan], r.topSpeed)
+		assert.Greater(t, r.Position[pan], 0.5, "%v s away", delay)
+		assert.Less(t, r.topSpeed, 0.6, "%v s away", delay)
+	}
 }

@@ -89,20 +89,34 @@ func (r *request) read(t *msgs.JointTrajectory, joints []string, clock time.Dura
 	return nil
 }
 
-// timed is the request's points with their times counted from now. A late trajectory is joined midway by an arm
-// that is moving already; an arm at rest runs all of it, late.
-func (m *Machine) timed(r *request, atRest bool) []spline.Point {
-	points, delay := slices.Clone(r.points), 0.0
-	if r.stamp != 0 && (r.stamp > m.clock() || !atRest) {
+// timed is the request's points with their times counted from the plan's start. A late trajectory is joined midway by
+// an arm that is moving already; an arm at rest runs all of it, late.
+func (m *Machine) timed(r *request, p *plan) []spline.Point {
+	points, delay, lead := slices.Clone(r.points), 0.0, (p.handover - m.clock()).Seconds()
+	if r.stamp != 0 && (r.stamp > m.clock() || !p.atRest) {
 		delay = (r.stamp - m.clock()).Seconds()
+	}
+	if last := points[len(points)-1]; !p.atRest && last.Velocity != nil && last.Time+delay < lead+soonest {
+		return []spline.Point{carriedOn(last, lead, max(last.Time+delay, soonest))}
+	} else if r.stamp != 0 && !p.atRest {
+		delay -= lead
 	}
 	for i := range points {
 		points[i].Time += delay
 	}
-	for !atRest && len(points) > 1 && (points[0].Time == 0 || r.stamp != 0 && points[0].Time < soonest) {
+	for !p.atRest && len(points) > 1 && (points[0].Time == 0 || r.stamp != 0 && points[0].Time < soonest) {
 		points = points[1:]
 	}
 	return points
+}
+
+// carriedOn moves a stream's point on at its own velocity, since the arm will have passed it by the handover.
+func carriedOn(point spline.Point, lead, due float64) spline.Point {
+	point.Time, point.Position = due, slices.Clone(point.Position)
+	for j, velocity := range point.Velocity {
+		point.Position[j] += velocity * lead
+	}
+	return point
 }
 
 // fromArm puts the arm's state in front of the points, as the controller does. The controller would jump to a

@@ -3,7 +3,6 @@ package arm
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"motionshield/internal/spline"
 	"motionshield/pkg/gate"
@@ -54,13 +53,12 @@ func (m *Machine) joinable(points []spline.Point, entry []float64, speed float64
 		later.Corner = spline.Share{}
 	}
 	rate := c.rate(speed/slack, &later)
-	opening := min(m.afterMerge(points)+1, len(points))
 	for ; rate > leastRate; rate *= rateStep {
-		slowed := slices.Concat(points[:1], spline.Slowed(points[1:opening], rate))
-		if opening == len(points) {
+		slowed := slices.Concat(points[:1], spline.Slowed(points[1:2], rate))
+		if len(points) == 2 {
 			slowed = m.toRest(slowed)
 		}
-		first := spline.New(m.merging(slowed)).Demand(m.model.Limits, entry)
+		first := spline.New(slowed).Demand(m.model.Limits, entry)
 		if points[1].Velocity != nil {
 			first.Corner = spline.Share{} // its end is no corner
 		}
@@ -69,34 +67,6 @@ func (m *Machine) joinable(points []spline.Point, entry []float64, speed float64
 		}
 	}
 	return slices.Concat(points[:1], spline.Slowed(points[1:], rate))
-}
-
-// runnable is the points as the controller will run them.
-func (m *Machine) runnable(points []spline.Point, atRest bool) []spline.Point {
-	if atRest {
-		return m.toRest(points)
-	}
-	return m.merging(m.toRest(points))
-}
-
-func (m *Machine) mergeDue() float64 { return float64(m.settings.Latency) + mergeTime.Seconds() }
-
-// afterMerge is the index of the first point that a moving arm can be sent, or else the number of points.
-func (m *Machine) afterMerge(points []spline.Point) int {
-	return sort.Search(len(points), func(i int) bool { return points[i].Time > m.mergeDue()+spline.ShortestStep })
-}
-
-// merging replaces the points that are due too soon to be sent to a moving arm with one on the same curve.
-func (m *Machine) merging(points []spline.Point) []spline.Point {
-	next := m.afterMerge(points)
-	if next == 1 {
-		return points
-	}
-	merge := points[next-1]
-	if merge.Time = m.mergeDue(); next < len(points) {
-		merge = spline.Steady(spline.New(points[:next+1]), 1).Point(merge.Time)
-	}
-	return slices.Concat(points[:1], []spline.Point{merge}, points[next:])
 }
 
 // toRest adds a stop to points that end in motion, as a stream's do. If no more follow, the arm brakes on a path that was checked.
