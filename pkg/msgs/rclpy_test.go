@@ -16,10 +16,10 @@ import (
 
 // plain gives the fields by their ROS names, as they come out of JSON.
 func plain(v reflect.Value) any {
-	switch kind := v.Kind(); {
-	case kind == reflect.Pointer || kind == reflect.Interface:
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
 		return plain(v.Elem())
-	case kind == reflect.Struct:
+	case reflect.Struct:
 		fields := map[string]any{}
 		for field, value := range v.Fields() {
 			if isOnWire(field) && field.Name != "HasVariance" {
@@ -30,13 +30,13 @@ func plain(v reflect.Value) any {
 			delete(fields, "variance")
 		}
 		return fields
-	case kind == reflect.Slice || kind == reflect.Array:
+	case reflect.Slice, reflect.Array:
 		items := []any{}
 		for _, item := range v.Seq2() {
 			items = append(items, plain(item))
 		}
 		return items
-	case kind == reflect.String || kind == reflect.Bool:
+	case reflect.String, reflect.Bool:
 		return v.Interface()
 	}
 	return v.Convert(reflect.TypeFor[float64]()).Float()
