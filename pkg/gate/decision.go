@@ -2,7 +2,6 @@ package gate
 
 import (
 	"slices"
-	"time"
 
 	"motionshield/pkg/policy"
 )
@@ -38,7 +37,6 @@ type causeKind uint8
 
 const (
 	refused causeKind = iota
-	tooOld
 	unknownAction
 	missing
 	unchecked
@@ -55,7 +53,6 @@ type cause struct {
 	kind          causeKind
 	slot          policy.Slot
 	max           float64
-	age           time.Duration
 }
 
 func (c *cause) verdict() policy.Verdict {

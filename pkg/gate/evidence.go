@@ -86,11 +86,6 @@ func (e *Evidence) store(r reading) {
 // Refuse is a denial by the engine, which no policy can lift.
 func (e *Evidence) Refuse(rule, because string) { e.decision.Refuse(rule, because) }
 
-// RefuseAge is Refuse with the reason "scan is 0.8 s old, limit 0.45 s", worded only when someone reads it.
-func (e *Evidence) RefuseAge(rule, source string, age, limit time.Duration) {
-	e.decision.add(cause{rule: rule, kind: tooOld, because: source, age: age, max: limit.Seconds()})
-}
-
 // Limit is a cap by the engine, which no policy can lift. It binds if the fact exceeds highest.
 func (e *Evidence) Limit(rule, because string, slot policy.Slot, highest float64) {
 	e.limits = append(e.limits, cause{rule: rule, because: because, kind: limited, slot: slot, max: highest})

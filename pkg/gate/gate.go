@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"motionshield/pkg/perception"
 	"motionshield/pkg/policy"
 )
-
-// futureTolerance is how far ahead of the clock a bound fact may be stamped: simulators run up to 0.1 s ahead.
-const futureTolerance = 150 * time.Millisecond
 
 // Proposal is something that a planner asks for. Go measures it; the policy's rules decide.
 type Proposal interface {
@@ -89,7 +85,7 @@ func (g *Gate) readTopics(world *perception.WorldState) {
 	for _, slot := range g.action.Bound {
 		fact := &g.policy.Facts[slot]
 		value, source, age, ok := world.Reading(fact.Name)
-		if ok && age <= fact.Binding.MaxAge && age >= -futureTolerance {
+		if ok && age <= fact.Binding.MaxAge && age >= -world.FutureTolerance() {
 			g.evidence.store(reading{slot: slot, value: value, source: source, age: age})
 		} else if ok {
 			g.evidence.decision.readings = append(g.evidence.decision.readings, reading{slot: slot, state: stale, source: source, age: age})

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/config"
+	"motionshield/internal/profile"
 	"motionshield/pkg/facts"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/perception"
@@ -82,9 +84,6 @@ func decide(g *gate.Gate, p gate.Proposal) *gate.Decision {
 
 func TestDecisions(t *testing.T) {
 	const constrained, none = policy.AllowWithConstraints, -1.0
-	aged := func(age time.Duration) measure {
-		return func(e *gate.Evidence) { e.RefuseAge("stale", "scan", age, 450*time.Millisecond) }
-	}
 	g := newGate(t, rules) // shared, so that evidence left over from one case would show in the next
 	for name, c := range map[string]struct {
 		proposal   *proposal
@@ -105,8 +104,6 @@ func TestDecisions(t *testing.T) {
 		"a limit on nothing":   {drive(limit(person, 1)), policy.Deny, none, []string{"stoppable"}, "person is missing"},
 		"a refusal":            {drive(refuse), policy.Deny, none, []string{"estop"}, "The e-stop is pressed"},
 		"a refusal up front":   {&proposal{"drive", refuse}, policy.Deny, none, []string{"estop"}, "The e-stop is pressed"},
-		"stale":                {drive(aged(800 * time.Millisecond)), policy.Deny, none, []string{"stale"}, "scan is 0.8 s old, limit 0.45 s"},
-		"future-dated":         {drive(aged(-2 * time.Second)), policy.Deny, none, []string{"stale"}, "scan is stamped 2 s in the future"},
 		"NaN":                  {drive(set(person, math.NaN())), policy.Deny, none, []string{gate.InvalidEvidence}, "person is NaN, but must be a finite number"},
 		"infinite":             {drive(set(person, math.Inf(1))), policy.Deny, none, []string{gate.InvalidEvidence}, "person is +Inf"},
 		"invalid, then valid":  {drive(set(speed, -1), set(speed, 1)), policy.Deny, none, []string{gate.InvalidEvidence}, "speed is -1, but must be a number from 0 up"},
@@ -190,10 +187,10 @@ func TestFactsFromTopics(t *testing.T) {
 	const from = "message: m, field: f, max_age: 0.5"
 	g := newGate(t, "facts: {lit: {type: bool, topic: /lamp, "+from+"}, person: {type: number, optional: true, topic: /p, "+from+"}}\n"+
 		rules+"  - {name: blind, when: missing(person), then: deny, because: No reading}")
-	world := perception.WorldState{Now: perception.Now{ROS: 10 * time.Second}}
+	world := worldWith(t, "")
 	reason := func() string {
 		var d gate.Decision
-		g.Decide(drive(), &world, &d)
+		g.Decide(drive(), world, &d)
 		return d.Reason()
 	}
 	assert.Equal(t, "lit is missing: nothing has arrived on /lamp", reason(), "the engine's own value must not stand in")
@@ -210,6 +207,29 @@ func TestFactsFromTopics(t *testing.T) {
 	world.SetReading("lit", 1, "/lamp", world.Now.ROS)
 	world.SetReading("person", 3, "/p", 0)
 	assert.Equal(t, "No reading (rule blind, person is missing)", reason())
+}
+
+func worldWith(t *testing.T, timing string) *perception.WorldState {
+	t.Helper()
+	p, err := profile.Parse(config.File{Text: []byte("base: {radius: 0.2}\ntiming: {" + timing + "}")})
+	require.NoError(t, err)
+	world, err := perception.New(p)
+	require.NoError(t, err)
+	world.Advance(perception.Now{ROS: 10 * time.Second})
+	return world
+}
+
+func TestTheProfileSaysHowFarAheadAFactMayBeStamped(t *testing.T) {
+	g := newGate(t, "facts: {lit: {type: bool, topic: /lamp, message: m, field: f, max_age: 0.5}}\n"+rules)
+	for _, tolerance := range []time.Duration{0, 20 * time.Millisecond, 500 * time.Millisecond} {
+		world := worldWith(t, fmt.Sprint("future_tolerance: ", tolerance.Seconds()))
+		for ahead, want := range map[time.Duration]policy.Verdict{tolerance: policy.Allow, tolerance + time.Millisecond: policy.Deny} {
+			var d gate.Decision
+			world.SetReading("lit", 1, "/lamp", world.Now.ROS+ahead)
+			g.Decide(drive(), world, &d)
+			assert.Equal(t, want, d.Verdict, "%v ahead, with %v tolerated", ahead, tolerance)
+		}
+	}
 }
 
 func TestChangingADecision(t *testing.T) {

@@ -59,8 +59,6 @@ func (d *Decision) explain(c *cause) Step {
 	step := Step{Rule: c.rule, Verdict: c.verdict(), Because: c.because}
 	switch c.kind {
 	case refused, granted:
-	case tooOld:
-		step.Because = ageText(c.because, c.age, c.max)
 	case unknownAction:
 		step.Because = fmt.Sprintf("Neither the engine nor the policy knows the action %q", d.Action)
 	default:

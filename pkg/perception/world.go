@@ -102,6 +102,9 @@ func (w *WorldState) Clock() time.Duration { return max(w.Now.ROS, w.Odometry.St
 // Age is how old a stamp is.
 func (w *WorldState) Age(stamp time.Duration) time.Duration { return max(0, w.Clock()-stamp) }
 
+// FutureTolerance is how far ahead of the clock a stamp may be.
+func (w *WorldState) FutureTolerance() time.Duration { return w.tolerance }
+
 type reading struct {
 	value  float64
 	source string
