@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
 	"motionshield/internal/digest"
 	"motionshield/internal/profile"
@@ -17,10 +15,9 @@ import (
 const (
 	formatVersion = 1
 	// label keeps a pin's digest from ever being that of a record's entry under the same key.
-	label          = "motion shield pin 1\n"
-	writtenLabel   = "motion shield pin 1, as written\n"
-	checkName      = "config_integrity_verified"
-	maxDifferences = 10
+	label        = "motion shield pin 1\n"
+	writtenLabel = "motion shield pin 1, as written\n"
+	checkName    = "config_integrity_verified"
 )
 
 // ErrMismatch is in the error of a pin that could be read and does not match.
@@ -33,6 +30,8 @@ type Pin struct {
 	// Written ties Digest to what the profile itself says, so that a later release can tell its own defaults from edits.
 	Written  string            `yaml:"written" json:"written"`
 	Settings map[string]string `yaml:"settings" json:"settings"`
+	// Parts has a checksum for each fact, rule and invariant. It only serves to say which of them has changed.
+	Parts map[string]string `yaml:"policy_parts,omitempty" json:"policy_parts,omitempty"`
 }
 
 // Of pins a profile with its defaults, the files that it names and its policy. The key may be empty.
@@ -45,22 +44,27 @@ func Of(prof *profile.Profile, pol *policy.Policy, key []byte) (Pin, error) {
 	if err != nil {
 		return Pin{}, err
 	}
-	return seal(settings, written, key), nil
+	pinned := seal(settings, written, key)
+	pinned.Parts = partChecksums(pol)
+	return pinned, nil
 }
 
 func seal(effective, written settings, key []byte) Pin {
 	sum := effective.digest(key, label)
-	return Pin{formatVersion, sum, written.digest(key, writtenLabel+sum), effective}
+	return Pin{Version: formatVersion, Digest: sum, Written: written.digest(key, writtenLabel+sum), Settings: effective}
 }
 
-// madeEarlier reports whether an earlier release made this pin of the same profile: the file says what it said, and
-// every setting that the pin covers holds. Any other setting is then a default which that release did not have.
-func (p Pin) madeEarlier(present Pin, prof *profile.Profile, key []byte) bool {
-	covered := maps.Clone(present.Settings)
-	maps.DeleteFunc(covered, func(name, _ string) bool { return p.Settings[name] == "" })
+// unedited reports whether the profile's own text says what it said when it was pinned.
+func (p Pin) unedited(prof *profile.Profile, key []byte) bool {
 	written, err := writtenSettings(prof)
-	again := seal(covered, written, key)
-	return err == nil && digest.Equal(p.Digest, again.Digest) && digest.Equal(p.Written, again.Written)
+	return err == nil && digest.Equal(p.Written, written.digest(key, writtenLabel+p.Digest))
+}
+
+// holdsFor reports whether every setting that the pin covers has its pinned value.
+func (p Pin) holdsFor(present settings, key []byte) bool {
+	covered := maps.Clone(present)
+	maps.DeleteFunc(covered, func(name, _ string) bool { return p.Settings[name] == "" })
+	return digest.Equal(p.Digest, covered.digest(key, label))
 }
 
 // Check returns the digest of a profile and policy, and an error unless the pin in the file matches it.
@@ -74,10 +78,12 @@ func Check(path string, prof *profile.Profile, pol *policy.Policy, key []byte) (
 	if err != nil {
 		return present.Digest, fmt.Errorf("pin: %w", err)
 	}
-	if !digest.Equal(pinned.Digest, present.Digest) && !pinned.madeEarlier(present, prof, key) {
-		return present.Digest, fmt.Errorf("%s: %s %w the pin %s: %s", checkName, prof.File.Name, ErrMismatch, path, explain(pinned, present))
+	// In an unedited profile, a setting that the pin lacks is a default which an earlier release did not have.
+	unedited := pinned.unedited(prof, key)
+	if digest.Equal(pinned.Digest, present.Digest) || unedited && pinned.holdsFor(present.Settings, key) {
+		return present.Digest, nil
 	}
-	return present.Digest, nil
+	return present.Digest, fmt.Errorf("%s: %s %w the pin %s: %s", checkName, prof.File.Name, ErrMismatch, path, explain(pinned, present, pol, unedited))
 }
 
 func read(path string) (Pin, error) {
@@ -97,34 +103,4 @@ func read(path string) (Pin, error) {
 		return pinned, fmt.Errorf("%s: line %d: %w", path, yamlfile.Line(text, "digest"), err)
 	}
 	return pinned, nil
-}
-
-func explain(pinned, present Pin) string {
-	switch keyed := digest.Keyed(pinned.Digest); {
-	case keyed && !digest.Keyed(present.Digest):
-		return "the pin was made with a key, and none is given"
-	case !keyed && digest.Keyed(present.Digest):
-		return "a key is given, and the pin was made without one"
-	case maps.Equal(pinned.Settings, present.Settings):
-		return "the key is another, or the pin was edited"
-	}
-	names := maps.Clone(present.Settings)
-	maps.Copy(names, pinned.Settings)
-	var differences []string
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if was, is := pinned.Settings[name], present.Settings[name]; was != is {
-			differences = append(differences, fmt.Sprintf("%s was %s and is %s", name, orUnset(was), orUnset(is)))
-		}
-	}
-	if more := len(differences) - maxDifferences; more > 0 {
-		differences = append(differences[:maxDifferences], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(differences, "; ")
-}
-
-func orUnset(value string) string {
-	if value == "" {
-		return "unset"
-	}
-	return value
 }

@@ -78,7 +78,7 @@ func TestAChangeOfEffectIsRefusedAndNamed(t *testing.T) {
 		{"robot.yaml", "max_age: 0.3", "max_age: 3", "sources[0].max_age was 0.3 and is 3"},
 		{"robot.yaml", "zones:", "dead_man: {timeout: 2}\nzones:", "dead_man.timeout was"},
 		{"robot.yaml", "zones:", "#", `zones[0].name was "stairs" and is unset`},
-		{"rules.yaml", "0.3", "0.4", "policy was sha256:"},
+		{"rules.yaml", "0.3", "0.4", "rule slow has changed ("},
 		{"mask.pgm", "255 0 255", "255 255 255", "zones[0].mask was sha256:"},
 		{"mask.yaml", "[0, 0, 0]", "[0, 0, 1]", "zones[0].mask was sha256:"},
 	} {

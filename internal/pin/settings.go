@@ -3,6 +3,7 @@ package pin
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -14,6 +15,8 @@ import (
 
 // maxValueBytes keeps a pin readable: a longer value stands as its digest.
 const maxValueBytes = 200
+
+const policySetting = "policy"
 
 // settings maps a key such as base.margin to its value as JSON, or to the digest of what it names.
 type settings map[string]string
@@ -28,8 +31,18 @@ func effectiveSettings(prof *profile.Profile, pol *policy.Policy) (settings, err
 	if err := all.add("", &tree); err != nil {
 		return nil, err
 	}
-	all["policy"] = digest.Of(nil, pol.Canonical())
+	all[policySetting] = digest.Of(nil, pol.Canonical())
 	return all, all.addFiles(prof)
+}
+
+func partName(part policy.Part) string { return part.Kind + " " + part.Name }
+
+func partChecksums(pol *policy.Policy) map[string]string {
+	checksums := map[string]string{}
+	for _, part := range pol.Parts() {
+		checksums[partName(part)] = fmt.Sprintf("%08x", crc32.ChecksumIEEE(part.Meaning))
+	}
+	return checksums
 }
 
 // writtenSettings is only what the profile's own text gives.

@@ -6,23 +6,40 @@ import (
 	"strings"
 )
 
-// Canonical is everything in the policy that can change a decision, for digests. Comments, layout, file names and the
-// engine's unused facts are left out.
-func (p *Policy) Canonical() []byte {
-	declared := map[string]any{}
+// Part is one fact, rule or invariant, with all of it that can change a decision.
+type Part struct {
+	Kind, Name string
+	At         Position // zero for a fact that only the engine declares
+	Meaning    json.RawMessage
+}
+
+// Parts lists what the policy is made of. Comments, layout and the engine's unused facts are left out.
+func (p *Policy) Parts() (parts []Part) {
+	add := func(kind, name string, at Position, meaning ...any) {
+		text, _ := json.Marshal(meaning) // holds only strings and finite numbers
+		parts = append(parts, Part{kind, name, at, text})
+	}
 	for slot := range p.Facts {
 		if fact := &p.Facts[slot]; fact.At.Line != 0 || p.firstUse(Slot(slot)) != nil {
-			declared[fact.Name] = []any{fact.Declaration, fact.Binding}
+			add("fact", fact.Name, fact.At, fact.Declaration, fact.Binding)
 		}
 	}
-	rules, invariants := map[string]any{}, map[string]any{}
 	for _, rule := range p.Rules {
-		rules[rule.Name] = []any{p.canonical(&rule.Clause), rule.Verdict, rule.Obligations}
+		add("rule", rule.Name, rule.At, p.canonical(&rule.Clause), rule.Verdict, rule.Obligations)
 	}
 	for _, invariant := range p.Invariants {
-		invariants[invariant.Name] = []any{p.canonical(&invariant.Clause), slices.Sorted(slices.Values(invariant.Must))}
+		add("invariant", invariant.Name, invariant.At, p.canonical(&invariant.Clause), slices.Sorted(slices.Values(invariant.Must)))
 	}
-	text, _ := json.Marshal([]any{declared, rules, invariants}) // holds only strings and finite numbers
+	return parts
+}
+
+// Canonical is the meaning of all Parts, whatever their order and files, for digests.
+func (p *Policy) Canonical() []byte {
+	byKind := map[string]map[string]json.RawMessage{"fact": {}, "rule": {}, "invariant": {}}
+	for _, part := range p.Parts() {
+		byKind[part.Kind][part.Name] = part.Meaning
+	}
+	text, _ := json.Marshal([]any{byKind["fact"], byKind["rule"], byKind["invariant"]}) // each part is JSON already
 	return text
 }
 
