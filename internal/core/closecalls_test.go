@@ -42,6 +42,22 @@ func TestAMeasuredWallAccountsForTooCloseReadings(t *testing.T) {
 	assert.Zero(t, speed(all(3)), "what was never measured may be touching it")
 }
 
+func TestASurfaceThatDipsInsideTheMinimumRangeLeavesAWayOut(t *testing.T) {
+	backs := func(halfWidth float64) bool {
+		const bearing = 1.95 // rad; beside the tapered rear
+		r := newRig(t)
+		r.ranges = func(angle float64) float64 {
+			if math.Abs(angle-bearing) < halfWidth {
+				return -inf
+			}
+			return ahead(halfWidth+0.04, 0.123)(angle - bearing)
+		}
+		return r.settled(-0.1, 0) < 0
+	}
+	assert.True(t, backs(0.05), "each too-close beam is within a centimetre of a return")
+	assert.False(t, backs(0.15), "the middle ones are not, so something may be touching the body there")
+}
+
 func TestBrakingFromAnArcSpiralsInwards(t *testing.T) {
 	speed := func(drive string) float64 {
 		r := newRig(t, "drive: differential", "drive: "+drive, "max_speed: 0.22", "max_speed: 1", "turn_braking: 10.0", "turn_braking: 4")

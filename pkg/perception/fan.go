@@ -29,7 +29,7 @@ type beam struct {
 	wide   bool    // it has no reading, and nor have many beside it
 	height heights // of a hit, above the sensor
 	kind   beamKind
-	// explained marks a too-close reading that a remembered return accounts for.
+	// explained marks a too-close reading that a measured return accounts for.
 	explained bool
 }
 

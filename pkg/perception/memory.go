@@ -46,6 +46,7 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 			kept = append(kept, h)
 		}
 	}
+	f.explainRim()
 	f.each(func(b *beam, direction geom.Vec2) {
 		switch {
 		case b.kind == hit && b.reach < w.keep+w.body.Reach:
@@ -131,7 +132,16 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 
 func (h *remembered) measured() bool { return !math.IsInf(float64(h.seenAt), 1) }
 
-// explain marks the beams that pass close to a remembered return, which lies on beam i at a distance.
+// explainRim lets each return at the minimum range account for the beams beside it, where its surface dips inside.
+func (f *fan) explainRim() {
+	for i := range f.beams {
+		if b := &f.beams[i]; b.kind == hit && b.reach >= f.blind && b.reach < f.blind+blindGuard {
+			f.explain(i, b.reach)
+		}
+	}
+}
+
+// explain marks the beams that pass close to a return, which lies on beam i at a distance.
 func (f *fan) explain(i int, distance float64) {
 	const beside = 0.01 // m
 	n := len(f.beams)
