@@ -114,11 +114,25 @@ func TestOnlyWhatNoRobotCouldPreventIsExcused(t *testing.T) {
 		"barely rolling":  {sim.Contact{Person: true, Velocity: moving.Scale(0.001), Closing: 0.0002, InView: long}, HitPerson},
 		"at rest":         {sim.Contact{Person: true, InView: long}, AtRest},
 		"retreating":      {sim.Contact{Person: true, Velocity: moving, Closing: -0.1, InView: long}, Retreating},
-		"seen too late":   {sim.Contact{Person: true, Velocity: moving, VelocityAtSight: moving, Closing: 0.2, InView: 370 * time.Millisecond}, Surprise},
-		"seen just early": {sim.Contact{Person: true, Velocity: moving, VelocityAtSight: moving, Closing: 0.2, InView: 380 * time.Millisecond}, HitPerson},
+		"seen too late":   {sim.Contact{Person: true, Velocity: moving, VelocityWhenWarned: moving, Closing: 0.2, InView: 370 * time.Millisecond}, Surprise},
+		"seen just early": {sim.Contact{Person: true, Velocity: moving, VelocityWhenWarned: moving, Closing: 0.2, InView: 380 * time.Millisecond}, HitPerson},
 	} {
 		assert.Equal(t, c.want, e.classify(&c.contact), name)
 	}
+}
+
+// It gains speed until the tracker's report can reach its wheels, so it needs longer to stop than when they appeared.
+func TestARobotThatIsSpeedingUpIsJudgedFromWhenItCouldBrake(t *testing.T) {
+	e := first(generated(t), func(k Kind) bool { return k.Robot == "long" && k.Walkers > 0 })
+	setup := sim.Setup{Robot: e.Setup.Robot, World: &sim.World{}, Start: geom.Origin2()}
+	setup.People = []sim.Person{{From: geom.Vec2{X: 2}, To: geom.Vec2{X: 3}, Start: time.Hour}}
+	setup.Acceleration, setup.Latency = 1, 70*time.Millisecond
+	rig := sim.NewRig(e.profile, setup)
+	rig.Drive(geom.Velocity{Linear: geom.Vec2{X: 1}}, 3*time.Second)
+	require.NotEmpty(t, rig.Contacts)
+	// First seen at 0.1 s and reported 0.03 s later. The latency delays its start and its braking alike.
+	assert.InDelta(t, 0.13, rig.Contacts[0].VelocityWhenWarned.Speed(), 1e-6)
+	assert.Equal(t, HitPerson, e.classify(&rig.Contacts[0]))
 }
 
 func TestEachTargetCanBeMissed(t *testing.T) {

@@ -29,7 +29,7 @@ func (e *Episode) classify(c *sim.Contact) Encounter {
 	base := e.profile.Base
 	// Whoever arrives within this time, at no more than the profile's speed, appeared inside the separation distance.
 	stopping := e.Setup.Tracker.Delay + base.ReactionTime.Duration() +
-		seconds(c.VelocityAtSight.Speed()/base.Braking+c.VelocityAtSight.TurnRate()/base.TurnBraking)
+		seconds(c.VelocityWhenWarned.Speed()/base.Braking+c.VelocityWhenWarned.TurnRate()/base.TurnBraking)
 	const rounding = 1e-6 // m/s
 	switch {
 	case c.Velocity.IsZero() && c.Closing <= 0:

@@ -24,7 +24,7 @@ type walker struct {
 	gone, touching, pushed bool
 	inView                 bool
 	inViewSince            time.Duration
-	velocityAtSight        geom.Velocity
+	velocityWhenWarned     geom.Velocity
 }
 
 // walk moves everyone by a step and records who touches the robot, which has just moved from before.
@@ -44,6 +44,9 @@ func (s *Sim) walk(before geom.Pose2) {
 		if s.isDue(s.Tracker.Stream) {
 			s.look(w)
 		}
+		if w.inView && w.timeInView(s.Time) <= s.Tracker.Delay+s.Latency {
+			w.velocityWhenWarned = s.Velocity
+		}
 		s.judge(w, before)
 	}
 }
@@ -59,7 +62,7 @@ func (s *Sim) judge(w *walker, before geom.Pose2) {
 	if !w.touching || closing > 0 && !w.pushed {
 		s.Contacts = append(s.Contacts, Contact{
 			Time: s.Time, Pose: s.Pose, Velocity: s.Velocity, Person: true,
-			Closing: closing, InView: w.timeInView(s.Time), VelocityAtSight: w.velocityAtSight,
+			Closing: closing, InView: w.timeInView(s.Time), VelocityWhenWarned: w.velocityWhenWarned,
 		})
 	}
 	w.touching, w.pushed = true, closing > 0
@@ -102,7 +105,7 @@ func (s *Sim) look(w *walker) {
 	eye := s.Pose.Apply(s.Lidar.Mount)
 	inView := w.at.Sub(eye).Len() <= s.Tracker.Range && !s.sight.around(s.World, eye, s.Tracker.Range).Hides(eye, w.at)
 	if inView && !w.inView {
-		w.inViewSince, w.velocityAtSight = s.Time, s.Velocity
+		w.inViewSince = s.Time
 	}
 	w.inView = inView
 }

@@ -29,9 +29,9 @@ type Contact struct {
 	Velocity geom.Velocity
 	Person   bool
 	// The rest is about a person.
-	Closing         float64       // m/s at which the robot's own motion narrowed the gap; negative if it widened it
-	InView          time.Duration // how long they had been in the tracker's line of sight
-	VelocityAtSight geom.Velocity // the robot's, when they came into view
+	Closing            float64       // m/s at which the robot's own motion narrowed the gap; negative if it widened it
+	InView             time.Duration // how long they had been in the tracker's line of sight
+	VelocityWhenWarned geom.Velocity // the robot's, when the first report of them could have reached its wheels
 }
 
 // Sim is a running simulation. The exported fields are its ground truth.
