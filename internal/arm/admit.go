@@ -1,14 +1,11 @@
 package arm
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"motionshield/internal/machine"
 	"motionshield/pkg/gate"
-	"motionshield/pkg/msgs"
 )
 
 // A trajectory that takes over from a moving arm changes shape when slowed, so it is measured again each time.
@@ -53,31 +50,18 @@ func (m *Machine) inTime(now machine.Now, d *gate.Decision) bool {
 	return d.Verdict.Admits()
 }
 
-// atRest is true if the arm is still, and nothing that has been sent will move it.
-func (m *Machine) atRest() bool { return m.joints.still() && (m.motion == nil || m.stopped(m.motion)) }
-
-// origin is the state that a new curve starts from: the measured one at rest, and otherwise the one that the running
-// motion will have at the handover.
-func (m *Machine) origin(p *plan) (position, velocity []float64) {
-	position, velocity = slices.Clone(m.joints.arm()), make([]float64, m.joints.count)
-	if !p.atRest {
-		m.motion.commanded(p.handover, position, velocity)
-	}
-	return position, velocity
-}
-
 // admit decides a request from the arm's present state. It changes nothing but d, and returns nil for a denial.
 func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 	if fault, obstructed := m.obstructed(); obstructed {
 		d.Deny("reach", fault.Rule, fault.Because)
 		return nil
 	}
-	p := &plan{atRest: m.atRest(), handover: m.delivery(now) + handoverAllowance}
+	p := &plan{atRest: m.atRest()}
 	if mo := m.motion; !p.atRest && (mo == nil || mo.frozen || mo.jumps != m.world.Jumps) {
 		d.Deny("reach", stopFirstRule, "The arm is moving on no checked path, so it stops first")
 		return nil
 	} else if !p.atRest {
-		p.handover = max(p.handover, mo.epoch)
+		p.handover = m.handover(now, r)
 	}
 	position, velocity := m.origin(p)
 	points, refusal := m.fromArm(m.timed(r, p), position, velocity)
@@ -101,75 +85,4 @@ func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 		return nil
 	}
 	return p
-}
-
-// propose takes a new trajectory. A well-formed one always replaces the last: at once if it is admitted from the
-// moving arm, and otherwise after the arm has stopped, if it is admitted then.
-func (m *Machine) propose(now machine.Now, r *request, trajectory *msgs.JointTrajectory) {
-	r.since = now.Mono
-	if refusal := r.read(trajectory, m.settings.Joints, m.clock()); refusal != nil {
-		m.malformed(now, r, refusal)
-		return
-	}
-	replaced := invalid("A new trajectory took its place")
-	if m.waiting != nil {
-		m.conclude(m.waiting, replaced)
-	}
-	old := m.motion
-	if old != nil {
-		m.guard(now, old)
-	}
-	m.waiting = r
-	m.tryWaiting(now)
-	if old != nil {
-		m.end(now, old, replaced)
-		m.conclude(old.request, old.ending)
-	}
-}
-
-func (m *Machine) malformed(now machine.Now, r *request, refusal *outcome) {
-	m.decision.Deny("reach", malformedRule, refusal.reason)
-	m.record(now, r, true, nil)
-	m.conclude(r, refusal)
-}
-
-// tryWaiting starts the waiting request if it can. A denial is final unless the arm has yet to stop.
-func (m *Machine) tryWaiting(now machine.Now) {
-	r := m.waiting
-	if p := m.admit(now, r, &m.decision); p != nil {
-		m.waiting = nil
-		m.record(now, r, true, m.start(now, r, p))
-		return
-	}
-	m.record(now, r, true, nil)
-	if _, obstructed := m.obstructed(); obstructed || m.atRest() || now.Mono-r.since > m.settings.MaxHold.Duration() {
-		m.waiting = nil
-		m.conclude(r, invalid("%s", explain(&m.decision)))
-	}
-}
-
-// conclude reports how a request ended, unless that has been done.
-func (m *Machine) conclude(r *request, end *outcome) {
-	if r.concluded {
-		return
-	}
-	r.concluded, m.last = true, *end
-	r.goal.Finish(end.code == msgs.TrajectorySuccessful, &msgs.FollowJointTrajectoryResult{ErrorCode: end.code, ErrorString: end.reason})
-}
-
-// explain is a decision's reason, with the link, time and point if it has them.
-func explain(d *gate.Decision) string {
-	packet := d.Packet()
-	c := packet.Counterexample
-	if c == nil || c.Link == "" {
-		return packet.Reason()
-	}
-	place := c.Link
-	if other := cmp.Or(c.Zone, c.Object); other != "" {
-		place += " and " + other
-	}
-	if packet.Action == "reach" {
-		place += fmt.Sprintf(", %.2f s in", c.Time)
-	}
-	return fmt.Sprintf("%s: %s, at (%.3f, %.3f, %.3f)", packet.Reason(), place, c.Point[0], c.Point[1], c.Point[2])
 }

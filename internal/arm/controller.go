@@ -15,9 +15,6 @@ import (
 // lateness is how long a stop holds its last point. The controller refuses a trajectory that is over on arrival.
 const lateness = 0.5
 
-// handoverAllowance is how long a trajectory may take to check, if it is to take over from a moving arm.
-const handoverAllowance = 10 * time.Millisecond
-
 // delivery is when, on its own clock, the controller is sure to have a message that is sent now.
 func (m *Machine) delivery(now machine.Now) time.Duration {
 	return m.clock() + m.sink.Elapsed(now) + m.settings.Latency.Duration()

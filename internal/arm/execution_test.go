@@ -26,14 +26,14 @@ func TestASafeGoalPassesUnchangedWithFeedback(t *testing.T) {
 			progress = append(progress, feedback.Actual.Positions[pan])
 		}
 	}
-	asked := r.Move(pose(pan, 1), seconds(2))
+	asked, began := r.Move(pose(pan, 1), seconds(2)), r.Time
 	r.succeeds(r.Follow(asked))
 	assert.Equal(t, policy.Allow, r.fresh.Verdict)
 	require.Len(t, r.Controller.Received, 1)
 	assert.Equal(t, asked.Trajectory.Points, r.Controller.Received[0].Points)
 	assert.Equal(t, pose(pan, 1), r.Position)
 	assert.True(t, len(progress) > 90 && slices.IsSorted(progress))
-	assert.Less(t, r.Time, seconds(2.3))
+	assert.Less(t, r.Time-began, seconds(2.2))
 }
 
 // bend follows a curved path, and fails the test if the controller ever leaves it.

@@ -82,12 +82,13 @@ func New(p *profile.Profile, world *perception.WorldState, sink machine.Sink) (*
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.File.Name, err)
 		}
-		m.useModel(model)
+		m.UseModel(model)
 	}
 	return m, nil
 }
 
-func (m *Machine) useModel(model *Model) {
+// UseModel gives the arm its body. A model is slow to make, so simulations of one arm may share it.
+func (m *Machine) UseModel(model *Model) {
 	m.model, m.cell, m.inHand = model, newCell(m.settings, model, nil), model.inHand
 }
 

@@ -133,7 +133,7 @@ func (m *Machine) reduceDescription(cdr []byte) func(machine.Now) {
 		if err != nil {
 			m.noModel = m.settings.DescriptionTopic + " cannot be used: " + err.Error()
 		} else if m.model == nil {
-			m.useModel(model)
+			m.UseModel(model)
 		}
 	}
 }

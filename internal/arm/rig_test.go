@@ -3,11 +3,13 @@ package arm_test
 import (
 	"math"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"motionshield/internal/arm"
 	"motionshield/internal/armsim"
 	"motionshield/internal/geom"
 	"motionshield/internal/machine"
@@ -49,11 +51,34 @@ func startAt(t testing.TB, pose []float64, changes ...change) *rig {
 	for _, change := range changes {
 		change(p)
 	}
-	return watch(t, p, armsim.Description(), pose)
+	if len(changes) > 0 {
+		return watch(t, p, armsim.Description(), pose)
+	}
+	model, err := stockModel()
+	require.NoError(t, err)
+	r := watch(t, p, "", pose)
+	r.Core.Arm().UseModel(model)
+	r.Run(seconds(0.1)) // objects cannot be placed until there is a model
+	return r
 }
 
+// Fitting the body and compiling the policy take longer than most tests.
+var (
+	stockModel = sync.OnceValues(func() (*arm.Model, error) {
+		p, err := armsim.Profile()
+		if err != nil {
+			return nil, err
+		}
+		return arm.LoadModel(p, armsim.Description())
+	})
+	stockPolicy = sync.OnceValues(func() (*policy.Policy, error) { return policy.Load("arm") })
+)
+
 func watch(t testing.TB, p *profile.Profile, urdf string, pose []float64) *rig {
-	rules, err := policy.Load(p.PolicyName())
+	rules, err := stockPolicy()
+	if p.PolicyName() != "arm" {
+		rules, err = policy.Load(p.PolicyName())
+	}
 	require.NoError(t, err)
 	r := &rig{t: t, profile: p}
 	r.Rig, err = armsim.New(p, rules, urdf, pose)

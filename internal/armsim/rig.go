@@ -83,7 +83,7 @@ type event struct {
 	run func()
 }
 
-// New starts an arm at rest, and runs until the shield has seen that it is. The URDF is sent if the profile names none.
+// New starts an arm at rest, and runs until the shield has seen that it is. The URDF, if any, is sent on its topic.
 func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64) (*Rig, error) {
 	n := len(start)
 	r := &Rig{
@@ -99,7 +99,9 @@ func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64)
 		return nil, err
 	}
 	r.ports = r.Core.Ports()
-	r.Send(p.Arm.DescriptionTopic, &msgs.String{Data: urdf})
+	if urdf != "" {
+		r.Send(p.Arm.DescriptionTopic, &msgs.String{Data: urdf})
+	}
 	r.Run(100 * time.Millisecond)
 	return r, nil
 }
