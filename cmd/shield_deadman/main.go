@@ -9,6 +9,7 @@ import (
 
 	"motionshield/internal/deadman"
 	"motionshield/internal/ros"
+	_ "motionshield/internal/sysmon" // saves processor time
 )
 
 func main() {

@@ -13,6 +13,7 @@ import (
 	"motionshield/internal/node"
 	"motionshield/internal/plaintext"
 	"motionshield/internal/ros"
+	_ "motionshield/internal/sysmon" // saves processor time
 	"motionshield/internal/version"
 )
 
