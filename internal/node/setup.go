@@ -5,7 +5,6 @@ package node
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"motionshield/config"
@@ -48,7 +47,7 @@ func readSetup(node *ros.Node) (s setup, err error) {
 
 // loadRules reads and proves the profile's policy, at the start and on each reload.
 func (s *setup) loadRules() (*rules, error) {
-	defer debug.FreeOSMemory() // the solver's tens of megabytes go only with a collection
+	defer releaseSolver()
 	proven, err := verify.Load(s.profile.PolicyName())
 	if err != nil {
 		return nil, fmt.Errorf("the policy is refused: %w", err)

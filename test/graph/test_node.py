@@ -1,6 +1,7 @@
 """The node as a ROS citizen: start, stop, parameters, reload and --check."""
 
 import json
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -113,6 +114,14 @@ def test_reload_takes_a_proven_policy_and_keeps_it_after_a_bad_one(graph):
     refused = robot.start("shield_node")
     assert refused.wait() == 2
     assert "never_moves" in refused.output()
+
+
+def test_the_solver_is_resident_only_while_it_proves(graph):
+    shield = graph.start_node("shield_node", "turtlebot3_burger")
+    assert graph.call("/shield/reload").success
+    mappings = Path(f"/proc/{shield.popen.pid}/smaps").read_text()
+    [code_kib] = re.findall(r" r-xp .*/libz3\.so.*\n(?:.*\n)*?Rss: +(\d+)", mappings)
+    assert int(code_kib) < 3000, "a proof touches over 7,000"
 
 
 def test_refuses_to_take_its_own_output_for_a_proposal(graph):
