@@ -97,12 +97,31 @@ func (o *Outline) Distance(p Vec2) float64 {
 			}
 		}
 		s := &o.Sides[furthest]
-		if along := p.Sub(s.From).Dot(s.Along); gap <= 0 || along >= 0 && along <= s.Length {
+		along := p.Sub(s.From).Dot(s.Along)
+		if gap <= 0 || along >= 0 && along <= s.Length {
 			return gap
+		}
+		if along > 0 {
+			furthest++
+		}
+		if off, ok := o.offCorner(p, furthest); ok {
+			return off.Len()
 		}
 	}
 	_, distance := o.nearestOnCore(p)
 	return distance - o.Radius
+}
+
+// offCorner runs from a corner to p, and reports whether p lies beyond both of the sides that meet there.
+func (o *Outline) offCorner(p Vec2, corner int) (Vec2, bool) {
+	before := len(o.Sides) - 1
+	if corner > before {
+		corner = 0
+	} else if corner > 0 {
+		before = corner - 1
+	}
+	off := p.Sub(o.Corners[corner])
+	return off, off.Dot(o.Sides[before].Along) >= 0 && off.Dot(o.Sides[corner].Along) <= 0
 }
 
 // Nearest is the point of the boundary closest to p, and the outward direction there.
