@@ -12,35 +12,33 @@ import (
 // itself on a straight line, its gap to any side or corner changes sign with a quadratic. So contact is found
 // exactly, with no time steps and no trigonometry.
 type arc struct {
-	start    geom.Pose2
-	velocity geom.Velocity
-	length   float64 // in u
-	pace     float64 // m/s, of the body's fastest point
-	travel   float64 // m; no point of the body has moved further by the arc's end
+	start, end geom.Pose2
+	velocity   geom.Velocity
+	length     float64 // in u
+	travel     float64 // m; no point of the body has moved further by the arc's end
 }
 
-// contact is the u, up to limit, at which the body first comes within pad of p; or +Inf.
-// The point must start outside pad.
-func (a *arc) contact(body *geom.Outline, p geom.Vec2, pad, limit float64) float64 {
+// touches reports whether the body comes within pad of p. The point must start outside pad.
+func (a *arc) touches(body *geom.Outline, p geom.Vec2, pad float64) bool {
 	p, pad = a.start.Unapply(p), pad+body.Radius
 	drift := a.velocity.At(p).Scale(-1)
 	bend := drift.Left().Scale(-a.velocity.Turn / 2)
 	curl, driftSquared := a.velocity.Turn*a.velocity.Turn/4, drift.Dot(drift)
-	first, travel := math.Inf(1), math.Sqrt(driftSquared)*limit // the point moves no further than this
+	travel := math.Sqrt(driftSquared) * a.length // the point moves no further than this
 	for i := range body.Sides {
 		side := &body.Sides[i]
 		from := p.Sub(side.From)
 		gap := from.Dot(side.Outward) - pad
 		if gap > travel && body.Convex {
-			return first
+			return false
 		}
 		if gap > travel || gap < -travel {
 			continue
 		}
-		if u := falling(gap*curl+bend.Dot(side.Outward), drift.Dot(side.Outward), gap, limit); u >= 0 {
+		if u := falling(gap*curl+bend.Dot(side.Outward), drift.Dot(side.Outward), gap, a.length); u >= 0 {
 			along := from.Dot(side.Along) + u*(drift.Dot(side.Along)+u*bend.Dot(side.Along))/(1+curl*u*u)
 			if along >= -rounding && along <= side.Length+rounding {
-				first, limit = u, u
+				return true
 			}
 		}
 	}
@@ -48,12 +46,12 @@ func (a *arc) contact(body *geom.Outline, p geom.Vec2, pad, limit float64) float
 		from := p.Sub(corner)
 		if squared := from.Dot(from); squared <= (pad+travel)*(pad+travel) {
 			gap := squared - pad*pad
-			if u := falling(gap*curl+2*from.Dot(bend)+driftSquared, 2*from.Dot(drift), gap, limit); u >= 0 {
-				first, limit = u, u
+			if falling(gap*curl+2*from.Dot(bend)+driftSquared, 2*from.Dot(drift), gap, a.length) >= 0 {
+				return true
 			}
 		}
 	}
-	return first
+	return false
 }
 
 // falling is where a·u² + b·u + c falls through zero, if that is from 0 to limit. Otherwise it is negative.

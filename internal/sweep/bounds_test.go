@@ -29,12 +29,11 @@ func TestARootIsFoundAtEitherEndAndWithoutCancelling(t *testing.T) {
 }
 
 func TestArcsKnowHowFarTheyRunAndBulge(t *testing.T) {
-	s := disc(0.5)
-	end := s.follow(waypoint{pose: geom.Origin2()}, arcing(1.5, 0.5), 7.2) // 3.6 rad on a radius of 3 m
-	require.Len(t, s.path.arcs, 3)
-	assert.InDelta(t, 3.5*3.6, end.travel, 1e-9)
-	assert.InDelta(t, 3.5*3.6, s.path.arcs[2].travel, 1e-9)
-	for radius, bound := range map[float64]float64{3: s.path.wander, 3.5: s.path.bulge} {
+	p := path{end: geom.Origin2()}
+	disc(0.5).follow(&p, arcing(1.5, 0.5), 7.2) // 3.6 rad on a radius of 3 m
+	require.Len(t, p.arcs, 3)
+	assert.InDelta(t, 3.5*3.6, p.arcs[2].travel, 1e-9)
+	for radius, bound := range map[float64]float64{3: p.wander, 3.5: p.bulge} {
 		sagitta := radius * (1 - math.Cos(0.6))
 		assert.True(t, bound >= sagitta && bound < 1.1*sagitta, "%v for %v", bound, sagitta)
 	}
@@ -63,18 +62,18 @@ func TestOnlyRetimingThatDoesNotReverseIsFree(t *testing.T) {
 }
 
 func TestWhatTheArcsLeaveOutIsAddedToTheMargin(t *testing.T) {
-	lay := func(measured, command geom.Velocity, hold float64) *path {
+	lay := func(how manner, measured, command geom.Velocity, hold float64) *path {
 		s, m := disc(0.5), &Motion{Measured: measured, Command: command, Hold: hold}
 		s.begin(m)
-		s.lay(m, 1)
-		return &s.path
+		s.lay(m, how, 1)
+		return &s.paths[how]
 	}
-	slight := lay(arcing(1, 0), arcing(0.97, 0), 0.3)
+	slight := lay(promptly, arcing(1, 0), arcing(0.97, 0), 0.3)
 	assert.InDelta(t, 0.03*0.03/2/2, slight.slack, 1e-12, "the lag of slowing by 0.03 m/s at 2 m/s²")
-	gentle := lay(arcing(0.5, 0), arcing(0.5, 0.5), 0.3)
-	assert.LessOrEqual(t, gentle.slack, modelError)
+	gentle := lay(slowly, arcing(0.5, 0), arcing(0.5, 0.5), 0.3)
+	assert.True(t, gentle.slack > 0 && gentle.slack <= modelError, gentle.slack)
 	assert.Less(t, len(gentle.arcs), mostRampPieces)
-	assert.Greater(t, lay(arcing(5, -3), arcing(1, 9), 9).slack, modelError, "the pieces have run out")
+	assert.Greater(t, lay(slowly, arcing(5, -3), arcing(1, 9), 9).slack, modelError, "the pieces have run out")
 }
 
 // The estimate is too generous for a stepped path to show each of its terms, so this is a worked example.
@@ -84,19 +83,20 @@ func TestDepartureOfAWorkedExample(t *testing.T) {
 		takingUp = 2 * 2 * ((lever+3*0.3)/2 + 1.0/4) / 2
 		braking  = 3 * 2 * (lever/2 + 1.0/4) / 2
 	)
-	assert.InDelta(t, takingUp+braking, disc(0.5).departure(&Motion{Measured: arcing(3, 0), Hold: 0.3}, arcing(1, 2)), 1e-12)
+	s := disc(0.5)
+	s.Actuation = ByWheel
+	assert.InDelta(t, takingUp+braking, s.departure(&Motion{Measured: arcing(3, 0), Hold: 0.3}, arcing(1, 2)), 1e-12)
 }
 
 func TestEachSideOfTheFenceRulesPointsOut(t *testing.T) {
 	s, m := disc(0.1), &Motion{Command: arcing(1, 0), Hold: 0.75}
 	s.begin(m)
-	s.lay(m, 1)
+	s.lay(m, promptly, 1)
 	s.enclose()
 	for _, p := range []geom.Vec2{{X: -0.11}, {X: 0.5, Y: 0.11}, {X: 0.5, Y: -0.11}, {X: -0.08, Y: 0.08}, {X: -0.08, Y: -0.08}, {X: 1.099, Y: 0.07}} {
-		assert.True(t, s.clearOf(p, 0), p)
-		assert.False(t, s.clearOf(p, 0.03), p)
+		assert.True(t, s.fence.clearOf(p, 0), p)
+		assert.False(t, s.fence.clearOf(p, 0.03), p)
 	}
-	assert.InDelta(t, 100, s.fence.remoteness(geom.Vec2{X: 4, Y: -4}), 1e-9, "twice 5 m, squared")
 }
 
 func TestAWallIsIndexedIntoSmallLeaves(t *testing.T) {

@@ -77,9 +77,6 @@ func TestAGrazeIsCaughtAndANearMissPasses(t *testing.T) {
 		for angle := r.Float64() / 4; angle < 2*math.Pi; angle += 0.25 {
 			edge := furthest(places, cmplx.Rect(1, angle))
 			graze := 0.00005 + 0.0002*cmplx.Abs(edge) // above the oracle's own error
-			if o.wheels || o.axes {
-				graze += 0.0004 // an uneven path that stays this close to the even ones is not laid
-			}
 			grazed = append(grazed, edge+cmplx.Rect(radius+margin-graze, angle))
 			for _, beyond := range []float64{miss, 2 * miss, 5 * miss, 0.1} {
 				missed = append(missed, edge+cmplx.Rect(radius+margin+beyond, angle))

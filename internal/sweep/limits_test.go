@@ -110,7 +110,9 @@ func TestQueriesMatchEveryPoint(t *testing.T) {
 func TestTheEnvelopeHasTheMiddleAndEndOfEachArc(t *testing.T) {
 	for _, turn := range []float64{0, 2} {
 		motion := &sweep.Motion{Command: velocity(twist{1, turn}), Hold: 0.25 - turn/20}
-		poses := roundBase().Envelope(motion, 1)
+		s := roundBase()
+		s.Actuation = sweep.Together
+		poses := s.Envelope(motion, 1)
 		require.Len(t, poses, 2)
 		for i, seconds := range []float64{0.25, 0.5} {
 			want := complex(seconds, 0)

@@ -26,88 +26,98 @@ type Motion struct {
 	SlowTo float64
 }
 
-// path is everywhere that the base may go under a motion at one scale.
+// manner is one of the ways in which a base may carry out a motion.
+type manner uint8
+
+const (
+	stopsFirst manner = iota // it does not depend on the scale, and starts where the body stands; the rest start after the lead
+	promptly
+	slowly
+	unevenly
+	manners
+)
+
+// path is where the base goes in one manner, at one scale.
 type path struct {
-	arcs    []arc
-	ends    []geom.Pose2
-	bulge   float64 // m; how far a body point strays from the chords between ends
-	wander  float64 // m; the same for the body's origin
-	slack   float64 // m; how far the true motion strays from the arcs
-	braking int     // arcs[:braking] do not depend on the scale
-	prompt  int     // arcs[braking:prompt] take up the command at once; the rest take it up slowly
-	lead    waypoint
-	fixed   [2]float64 // bulge and wander of the braking arcs
-
-	brakingTravel float64 // m, of the body's fastest point
+	arcs   []arc
+	end    geom.Pose2
+	travel float64 // m, of the body's fastest point
+	bulge  float64 // m; how far a body point strays from the chords of the arcs
+	wander float64 // m; the same for the body's origin
+	slack  float64 // m; how far the true motion strays from the arcs
 }
 
-// waypoint is a pose, and how far the body's fastest point has moved to get there.
-type waypoint struct {
-	pose   geom.Pose2
-	travel float64
+func (p *path) restart(at geom.Pose2) {
+	p.arcs, p.end, p.travel, p.bulge, p.wander, p.slack = p.arcs[:0], at, 0, 0, 0, 0
 }
 
-// begin lays the arcs that do not depend on the scale.
+// begin lays what does not depend on the scale.
 func (s *Sweeper) begin(m *Motion) {
-	p := &s.path
-	p.arcs, p.ends, p.bulge, p.wander = p.arcs[:0], p.ends[:0], 0, 0
-	pace, seconds := s.Fastest(m.Measured), m.Lead+s.StopTime(m.Measured)/2
-	p.brakingTravel = pace * seconds
-	if s.unevenError > 0 { // the even search has dealt with the stop, but every path must start where the body stands
-		seconds = m.Lead
-	}
-	s.follow(waypoint{pose: geom.Origin2()}, m.Measured, seconds)
-	p.lead = waypoint{m.Measured.After(m.Lead), pace * m.Lead}
-	p.braking, p.fixed = len(p.arcs), [2]float64{p.bulge, p.wander}
+	stop := &s.paths[stopsFirst]
+	stop.restart(geom.Origin2())
+	s.follow(stop, m.Measured, m.Lead+s.StopTime(m.Measured)/2)
+	s.lead, s.stopsWithin = m.Measured.After(m.Lead), s.Fastest(m.Measured)*max(m.Lead, s.StopTime(m.Measured)/2)
 }
 
-// lay completes the path for the command at a scale.
-func (s *Sweeper) lay(m *Motion, scale float64) {
-	p := &s.path
-	p.arcs, p.ends = p.arcs[:p.braking], p.ends[:p.braking]
-	p.bulge, p.wander, p.slack = p.fixed[0], p.fixed[1], 0
-	if s.unevenError > 0 {
-		p.prompt = p.braking
-		s.layUneven(m, m.Command.Scale(scale))
+// lay lays the path of one manner for the command at a scale. One that barely leaves the others is left empty.
+func (s *Sweeper) lay(m *Motion, how manner, scale float64) {
+	p, target := &s.paths[how], m.Command.Scale(scale)
+	p.restart(s.lead)
+	if scale == 0 {
 		return
 	}
-	if scale > 0 {
-		braked := max(0, scale*scale-m.SlowTo*m.SlowTo) * s.StopTime(m.Command) / 2
-		s.follow(p.lead, m.Command, scale*m.Hold+braked)
+	switch departure := s.departure(m, target); {
+	case how == promptly:
+		s.follow(p, m.Command, scale*m.Hold+max(0, scale*scale-m.SlowTo*m.SlowTo)*s.StopTime(m.Command)/2)
+		p.slack = unlaid(s.lag(m, target)) + unlaid(departure)
+	case how == slowly && s.lag(m, target) > modelError:
+		s.ramp(p, m, target)
+		p.slack += unlaid(departure)
+	case how == unevenly && departure > modelError:
+		s.layUneven(p, m, target, max(fineError, departure*s.roughness))
 	}
-	p.prompt = len(p.arcs)
-	if scale > 0 && !m.Measured.IsZero() { // from rest, a slow start stays within the prompt one
-		s.ramp(m, m.Command.Scale(scale))
+}
+
+// unlaid is the slack that stands in for a path which strays too little to be worth laying.
+func unlaid(stray float64) float64 {
+	if stray > modelError {
+		return 0
 	}
+	return stray
+}
+
+// lag bounds how far a slow start leaves the prompt one, in metres. From rest it stays within it.
+func (s *Sweeper) lag(m *Motion, target geom.Velocity) float64 {
+	if m.Measured.IsZero() {
+		return 0
+	}
+	change := target.Sub(m.Measured)
+	return s.Fastest(change) * s.StopTime(change) / 2
 }
 
 // ramp lays the path of a base that changes velocity only as fast as it brakes.
-func (s *Sweeper) ramp(m *Motion, target geom.Velocity) {
+func (s *Sweeper) ramp(p *path, m *Motion, target geom.Velocity) {
 	change := target.Sub(m.Measured)
 	duration := s.StopTime(change)
-	if lag := s.Fastest(change) * duration / 2; lag <= modelError {
-		s.path.slack = lag
-		return
-	}
 	if duration > m.Hold {
 		change, duration = change.Scale(m.Hold/duration), m.Hold
 	}
 	reached := m.Measured.Add(change)
-	s.follow(s.glide(s.path.lead, m.Measured, change, duration, modelError), reached, m.Hold-duration+s.StopTime(reached)/2)
+	s.glide(p, m.Measured, change, duration, modelError)
+	s.follow(p, reached, m.Hold-duration+s.StopTime(reached)/2)
 }
 
-// glide adds arcs for an even change of velocity, cut until they stray no more than tolerated, and returns where they end.
-func (s *Sweeper) glide(at waypoint, from, change geom.Velocity, duration, tolerated float64) waypoint {
+// glide adds arcs for an even change of velocity, cut until they stray no more than tolerated.
+func (s *Sweeper) glide(p *path, from, change geom.Velocity, duration, tolerated float64) {
 	pieces, slack := 1.0, s.stray(from, change, duration, 1)
 	for slack > tolerated && pieces < mostRampPieces {
 		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(slack/tolerated)+0.01))
 		slack = s.stray(from, change, duration, pieces)
 	}
-	s.path.slack += slack
+	p.slack += slack
 	for piece := 0.5; piece < pieces; piece++ {
-		at = s.follow(at, from.Add(change.Scale(piece/pieces)), duration/pieces)
+		s.follow(p, from.Add(change.Scale(piece/pieces)), duration/pieces)
 	}
-	return at
 }
 
 // stray bounds how far an even change of velocity departs from arcs at the mean velocity of each of its pieces.
@@ -135,10 +145,10 @@ func (s *Sweeper) bend(change, mean geom.Velocity) float64 {
 	return s.Fastest(change.Sub(mean.Scale(along)))
 }
 
-// follow adds the arcs of holding a velocity, and returns where they end.
-func (s *Sweeper) follow(from waypoint, v geom.Velocity, seconds float64) waypoint {
+// follow adds the arcs of holding a velocity.
+func (s *Sweeper) follow(p *path, v geom.Velocity, seconds float64) {
 	if seconds <= 0 || v.IsZero() {
-		return from
+		return
 	}
 	turn, pieces := v.TurnRate()*seconds, 1.0
 	if turn > math.Pi/2 {
@@ -149,7 +159,7 @@ func (s *Sweeper) follow(from waypoint, v geom.Velocity, seconds float64) waypoi
 		pieces = math.Ceil(turn / (math.Pi / 2))
 		seconds, turn = seconds/pieces, turn/pieces
 	}
-	p, step, length := &s.path, v.After(seconds), seconds
+	step, length := v.After(seconds), seconds
 	if turn > 1e-8 {
 		length = 2 * step.Heading.Y / ((1 + step.Heading.X) * v.Turn)
 	}
@@ -157,9 +167,8 @@ func (s *Sweeper) follow(from waypoint, v geom.Velocity, seconds float64) waypoi
 	_, p.wander = stretch(0, p.wander, v.Speed()*seconds*turn/8)
 	_, p.bulge = stretch(0, p.bulge, pace*seconds*turn/8)
 	for ; pieces > 0; pieces-- {
-		p.arcs = append(p.arcs, arc{from.pose, v, length * (1 + 1e-9), pace, from.travel + pace*seconds})
-		from = waypoint{from.pose.Then(step), from.travel + pace*seconds}
-		p.ends = append(p.ends, from.pose)
+		p.travel += pace * seconds
+		end := p.end.Then(step)
+		p.arcs, p.end = append(p.arcs, arc{p.end, end, v, length * (1 + 1e-9), p.travel}), end
 	}
-	return from
 }

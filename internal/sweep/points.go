@@ -21,42 +21,69 @@ type node struct {
 	second   int32 // its second child, or 0 in a leaf; the first child is the next node
 }
 
+// box is the least and the greatest of each coordinate.
+type box struct{ low, high geom.Vec2 }
+
+func (b box) with(p geom.Vec2) box {
+	b.low.X, b.high.X = stretch(b.low.X, b.high.X, p.X)
+	b.low.Y, b.high.Y = stretch(b.low.Y, b.high.Y, p.Y)
+	return b
+}
+
+func bound(points []geom.Vec2) box {
+	b := box{points[0], points[0]}
+	for _, p := range points[1:] {
+		b = b.with(p)
+	}
+	return b
+}
+
 // Index reorders the points and builds the tree. The points must be finite.
 func (t *Points) Index() {
 	t.nodes = t.nodes[:0]
 	if len(t.All) > 0 {
-		t.split(0, len(t.All))
+		t.split(0, len(t.All), bound(t.All))
 	}
 }
 
-func (t *Points) split(from, to int) {
-	low, high := t.All[from], t.All[from]
-	for _, p := range t.All[from+1 : to] {
-		low.X, high.X = stretch(low.X, high.X, p.X)
-		low.Y, high.Y = stretch(low.Y, high.Y, p.Y)
+// split adds the node of some points, which lie within a box, and returns the least box that holds them.
+func (t *Points) split(from, to int, within box) box {
+	index, second := len(t.nodes), 0
+	t.nodes = append(t.nodes, node{})
+	middle, lower, upper := from, within, within
+	if to-from > leafPoints {
+		middle, lower, upper = t.partition(from, to, within)
 	}
-	size, centre, index := high.Sub(low), low.Add(high).Scale(0.5), len(t.nodes)
-	t.nodes = append(t.nodes, node{centre: centre, radius: size.Len() / 2, from: int32(from), to: int32(to)})
-	if to-from <= leafPoints {
-		return
-	}
-	axis := geom.Vec2{X: 1}
-	if size.Y > size.X {
-		axis = geom.Vec2{Y: 1}
-	}
-	middle, cut := from, centre.Dot(axis)
-	for i := from; i < to; i++ {
-		if t.All[i].Dot(axis) < cut {
-			t.All[i], t.All[middle] = t.All[middle], t.All[i]
-			middle++
+	if middle == from || middle == to { // the box was too wide, so the cut missed
+		if within = bound(t.All[from:to]); to-from > leafPoints {
+			middle, lower, upper = t.partition(from, to, within)
 		}
 	}
-	if middle == from { // the points coincide
-		return
+	if middle > from && middle < to { // or else the points are few, or coincide
+		lower = t.split(from, middle, lower)
+		second = len(t.nodes)
+		upper = t.split(middle, to, upper)
+		within = lower.with(upper.low).with(upper.high)
 	}
-	t.split(from, middle)
-	t.nodes[index].second = int32(len(t.nodes))
-	t.split(middle, to)
+	t.nodes[index] = node{within.low.Add(within.high).Scale(0.5), within.high.Sub(within.low).Len() / 2, int32(from), int32(to), int32(second)}
+	return within
+}
+
+// partition halves a box across its longer side, and puts the points of the lower half before middle.
+func (t *Points) partition(from, to int, within box) (middle int, lower, upper box) {
+	size, centre, axis := within.high.Sub(within.low), within.low.Add(within.high).Scale(0.5), geom.Vec2{X: 1}
+	lower, upper = within, within
+	if size.Y > size.X {
+		axis, lower.high.Y, upper.low.Y = geom.Vec2{Y: 1}, centre.Y, centre.Y
+	} else {
+		lower.high.X, upper.low.X = centre.X, centre.X
+	}
+	points, cut := t.All[from:to], centre.Dot(axis)
+	for i, p := range points { // it always swaps, since a branch here would often be mispredicted
+		points[i], points[middle] = points[middle], p
+		middle += int(math.Float64bits(p.Dot(axis)-cut) >> 63)
+	}
+	return from + middle, lower, upper
 }
 
 // stretch widens an interval. The built-in min and max order NaN and signed zeros, at twice the cost.

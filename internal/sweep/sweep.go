@@ -30,21 +30,21 @@ type Sweeper struct {
 	turnBraking float64 // rad/s²
 	escapeSpeed float64 // m/s
 
-	path           path
-	fence, resting fence
-	grown          float64 // m; how far the swept body reaches past the fence's octagon
-	escaping       bool
-	kept           []float64 // per field, the clearance to keep in this search
-	suspect        suspect   // what limited the last search
-	unevenError    float64   // m; not zero while the path is that of Actuation
+	paths       [manners]path
+	stopsWithin float64    // m; the stop's path is all within this of the lead
+	spare       path       // the best that a search has laid so far
+	lead        geom.Pose2 // where the body is when the wheels obey
+	fence       fence
+	escaping    bool
+	kept        []float64 // per field, the clearance to keep in this search
+	suspect     suspect   // what limited the last search
+	roughness   float64   // of the uneven path: rough, or zero
+	rung        rung      // the cap that it set
 }
 
 // New makes a sweeper for a base.
 func New(body *geom.Outline, braking, turnBraking, escapeSpeed float64) *Sweeper {
-	s := &Sweeper{Body: body, braking: braking, turnBraking: turnBraking, escapeSpeed: escapeSpeed}
-	s.path.arcs, s.path.ends = make([]arc, 0, 64), make([]geom.Pose2, 0, 64)
-	s.resting = restingFence(body)
-	return s
+	return &Sweeper{Body: body, braking: braking, turnBraking: turnBraking, escapeSpeed: escapeSpeed}
 }
 
 // StopTime is how long braking from v takes. Speed and turn add up, as they do in the faster wheel.
@@ -64,7 +64,7 @@ func (s *Sweeper) Clear(m *Motion, most float64, fields []Field) Limit {
 	for i := range fields {
 		s.kept = append(s.kept, fields[i].Margin)
 	}
-	return s.clearUneven(m, s.search(m, most, fields), fields)
+	return s.search(m, most, fields)
 }
 
 // roomy reports that no point is within the furthest that any path could take the body, so that none need be laid.
@@ -123,10 +123,14 @@ func (s *Sweeper) Admit(m *Motion, most float64, fields []Field) Limit {
 // Envelope lists poses along the motion at a scale, for drawing.
 func (s *Sweeper) Envelope(m *Motion, scale float64) []geom.Pose2 {
 	s.begin(m)
-	s.lay(m, scale)
 	var poses []geom.Pose2
-	for i, a := range s.path.arcs {
-		poses = append(poses, a.start.Then(a.velocity.After(a.seconds(a.length)/2)), s.path.ends[i])
+	for how := range manners {
+		if how != stopsFirst {
+			s.lay(m, how, scale)
+		}
+		for _, a := range s.paths[how].arcs {
+			poses = append(poses, a.start.Then(a.velocity.After(a.seconds(a.length)/2)), a.end)
+		}
 	}
 	return poses
 }

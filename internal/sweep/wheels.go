@@ -19,49 +19,18 @@ const (
 	ByAxis                    // the linear and the angular velocity of a holonomic base
 )
 
-// fineError is how far each phase of an uneven path may stray, in metres; it is added to the margin.
-const fineError = modelError / 2
-
-// clearUneven lowers a limit until a base whose parts change speed on their own keeps the margins too.
-func (s *Sweeper) clearUneven(m *Motion, limit Limit, fields []Field) Limit {
-	for range mostRounds {
-		if s.Actuation == Together || m.SlowTo > 0 || limit.Scale == 0 {
-			return limit
-		}
-		uneven := s.searchUneven(m, limit.Scale, fields)
-		if uneven.Scale == limit.Scale {
-			return limit
-		}
-		// A slower command takes a different path from the measured motion.
-		if limit = s.search(m, uneven.Scale, fields); limit.Scale == uneven.Scale {
-			return uneven
-		}
-	}
-	limit.Scale = 0
-	return limit
-}
-
-// searchUneven follows a search of the even paths, and leaves that search's suspect for the next one.
-func (s *Sweeper) searchUneven(m *Motion, most float64, fields []Field) Limit {
-	limit, even := Limit{Scale: most}, s.suspect
-	departure := s.departure(m, m.Command.Scale(most))
-	if departure <= modelError {
-		return limit
-	}
-	s.unevenError = max(fineError, departure/50) // the path is seldom the tighter limit, so a rough one is tried first
-	s.begin(m)
-	s.lay(m, most)
-	s.enclose()
-	if culprit, found := s.offender(fields); found {
-		s.unevenError, s.suspect = fineError, culprit
-		limit = s.search(m, most, fields)
-	}
-	s.unevenError, s.suspect = 0, even
-	return limit
-}
+const (
+	// fineError is how far each phase of an uneven path may stray, in metres; it is added to the margin.
+	fineError = modelError / 2
+	// rough is the share of its departure that it may stray until it first comes near a point, which it seldom does.
+	rough = 0.02
+)
 
 // departure estimates generously how far the uneven path leaves the even ones, in metres.
 func (s *Sweeper) departure(m *Motion, target geom.Velocity) float64 {
+	if s.Actuation == Together || m.SlowTo > 0 || s.escaping {
+		return 0
+	}
 	speed, turn := max(m.Measured.Speed(), target.Speed()), max(m.Measured.TurnRate(), target.TurnRate())
 	change, braking := target.Sub(m.Measured), speed/s.braking
 	lever := s.Body.Reach + speed*(m.Hold+braking/2)
@@ -73,13 +42,14 @@ func (s *Sweeper) departure(m *Motion, target geom.Velocity) float64 {
 }
 
 // layUneven lays the path of a base that takes up the command and then brakes, each part at its braking rate.
-func (s *Sweeper) layUneven(m *Motion, target geom.Velocity) {
-	at, reached, left := s.strive(s.path.lead, m.Measured, target, m.Hold)
-	s.strive(s.follow(at, reached, left), reached, geom.Velocity{}, math.Inf(1))
+func (s *Sweeper) layUneven(p *path, m *Motion, target geom.Velocity, tolerated float64) {
+	reached, left := s.strive(p, m.Measured, target, m.Hold, tolerated)
+	s.follow(p, reached, left)
+	s.strive(p, reached, geom.Velocity{}, math.Inf(1), tolerated)
 }
 
 // strive changes velocity towards a target for at most a time. It returns the velocity reached and the time left.
-func (s *Sweeper) strive(at waypoint, v, target geom.Velocity, left float64) (waypoint, geom.Velocity, float64) {
+func (s *Sweeper) strive(p *path, v, target geom.Velocity, left, tolerated float64) (geom.Velocity, float64) {
 	first, second := s.parts(target.Sub(v))
 	if first.seconds > second.seconds {
 		first, second = second, first
@@ -87,10 +57,11 @@ func (s *Sweeper) strive(at waypoint, v, target geom.Velocity, left float64) (wa
 	for _, phase := range [...]part{{first.rate.Add(second.rate), first.seconds}, {second.rate, second.seconds - first.seconds}} {
 		if seconds := min(phase.seconds, left); seconds > 0 {
 			change := phase.rate.Scale(seconds)
-			at, v, left = s.glide(at, v, change, seconds, s.unevenError), v.Add(change), left-seconds
+			s.glide(p, v, change, seconds, tolerated)
+			v, left = v.Add(change), left-seconds
 		}
 	}
-	return at, v, left
+	return v, left
 }
 
 // part is a steady change of velocity.
