@@ -72,11 +72,16 @@ func (e *Episode) Play(arm Arm, observe Observer) (Outcome, error) {
 	default:
 		return Outcome{}, fmt.Errorf("there is no arm %q, only %v", arm, Arms())
 	}
+	p.run()
+	return p.Outcome, nil
+}
+
+func (p *play) run() {
 	p.rig.Run(warmUp)
-	if e.Planner == Competent {
+	if p.Planner == Competent {
 		p.follow()
 	} else {
-		r := &rogue{dice: newDice(e.Seed, 2), base: e.profile.Base, hostile: e.Planner == Adversarial}
+		r := &rogue{dice: newDice(p.Seed, 2), base: p.profile.Base, hostile: p.Planner == Adversarial}
 		for p.rig.Time < warmUp+rogueTime && !p.Failed() {
 			p.turn(r)
 		}
@@ -85,7 +90,6 @@ func (e *Episode) Play(arm Arm, observe Observer) (Outcome, error) {
 	p.settle()
 	p.Reached = p.Reached && !p.Failed()
 	p.Stuck = !p.Reached && !p.Failed() && !p.escapes()
-	return p.Outcome, nil
 }
 
 func (p *play) follow() {

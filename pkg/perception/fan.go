@@ -64,7 +64,9 @@ func (f *fan) index(local geom.Vec2) int {
 	return -1
 }
 
-// bearing is the angle of v from 0 to 2π, to within 2e-5 rad, at a fraction of the cost of math.Atan2.
+const bearingError = 2e-5 // rad
+
+// bearing is the angle of v from 0 to 2π, to within bearingError, at a fraction of the cost of math.Atan2.
 // The polynomial is Abramowitz and Stegun's 4.4.47.
 func bearing(v geom.Vec2) float64 {
 	small, large := math.Abs(v.Y), math.Abs(v.X)
@@ -85,30 +87,6 @@ func bearing(v geom.Vec2) float64 {
 		angle = 2*math.Pi - angle
 	}
 	return angle
-}
-
-// seer makes the test of whether the fan shows a point of the world to be empty.
-func (f *fan) seer() func(geom.Vec2) bool {
-	shortest, longest := math.Inf(1), 0.0
-	for i := range f.beams {
-		if reach := f.beams[i].reach; reach < shortest {
-			shortest = reach
-		}
-		if reach := f.beams[i].reach; reach > longest {
-			longest = reach
-		}
-	}
-	if !f.wraps() {
-		shortest = 0
-	}
-	return func(p geom.Vec2) bool {
-		squared := p.Sub(f.pose.At).Dot(p.Sub(f.pose.At))
-		if squared < shortest*shortest || squared >= longest*longest {
-			return squared < shortest*shortest
-		}
-		i := f.index(f.pose.Unapply(p))
-		return i >= 0 && squared < f.beams[i].reach*f.beams[i].reach
-	}
 }
 
 // sector is an arc of directions in the base frame.

@@ -11,6 +11,7 @@ import (
 const (
 	finestCell = 0.02 // m
 	mostCells  = 128  // along one side of the window
+	tileCells  = 8    // along one side of a block that is asked about as a whole
 	neverSeen  = time.Duration(math.MinInt64)
 )
 
@@ -77,7 +78,7 @@ func (f *freeSpace) follow(p geom.Vec2) {
 
 // update marks what a sensor sees through, and forgets what none has for too long.
 // The body's own place is always free. The blind ring around it is free at the start, and stays as it is.
-func (f *freeSpace) update(w *WorldState, stamp time.Duration, sees func(geom.Vec2) bool) {
+func (f *freeSpace) update(w *WorldState, stamp time.Duration, v view) {
 	base, expired := w.Odometry.Pose, stamp-w.profile.Memory.Free.Duration()
 	for _, s := range w.Sources {
 		if s.heard && w.Age(s.Stamp) <= s.MaxAge { // what a source shows now is not memory
@@ -85,43 +86,56 @@ func (f *freeSpace) update(w *WorldState, stamp time.Duration, sees func(geom.Ve
 		}
 	}
 	recent := stamp - w.profile.Memory.Free.Duration()/5 // a cell marked since then need not be looked at yet
-	near := (w.body.Reach + f.ring) * (w.body.Reach + f.ring)
 	f.follow(base.At)
-	for y := 1; y < f.side-1; y++ {
-		row := f.seen[y*f.side : (y+1)*f.side]
-		for x := 1; x < f.side-1; x++ {
-			if row[x] > recent {
-				continue
-			}
-			p := f.centre(x, y)
-			if sees(p) {
-				row[x] = max(row[x], stamp)
-				continue
-			}
-			if row[x] >= expired {
-				continue
-			}
-			around := 0.0
-			if row[x] != neverSeen || !f.started {
-				around = f.ring
-			}
-			if d := p.Sub(base.At); d.Dot(d) <= near && w.body.Distance(base.Unapply(p)) <= around {
-				row[x] = expired // so that it lapses as soon as the body leaves
-			} else {
-				row[x] = neverSeen
+	radius, last := (tileCells-1)*f.cell/math.Sqrt2*(1+1e-9), f.side-1
+	for bottom := 1; bottom < last; bottom += tileCells {
+		for left := 1; left < last; left += tileCells {
+			centre := f.centre(left, bottom).Add(f.centre(left+tileCells-1, bottom+tileCells-1)).Scale(0.5)
+			all, none := v.settles(centre, radius)
+			near := centre.Sub(base.At).Len() <= radius+w.body.Reach+f.ring
+			for y := bottom; y < min(bottom+tileCells, last); y++ {
+				row := f.row(y)[left:min(left+tileCells, last)]
+				for x, seen := range row {
+					switch {
+					case seen > recent:
+					case all || !none && v.sees(f.centre(left+x, y)):
+						row[x] = max(seen, stamp)
+					case seen >= expired:
+					case near && f.holds(w, f.centre(left+x, y), seen):
+						row[x] = expired // so that it lapses as soon as the body leaves
+					default:
+						row[x] = neverSeen
+					}
+				}
 			}
 		}
 	}
 	f.started = true
 }
 
+// holds reports whether the body keeps an unseen cell free.
+func (f *freeSpace) holds(w *WorldState, p geom.Vec2, seen time.Duration) bool {
+	around := 0.0
+	if seen != neverSeen || !f.started {
+		around = f.ring
+	}
+	return w.body.Distance(w.Odometry.Pose.Unapply(p)) <= around
+}
+
 // edge appends the centre of each unseen cell that touches a free one.
 func (f *freeSpace) edge(points []geom.Vec2) []geom.Vec2 {
-	free := func(i int) bool { return uint(i) < uint(len(f.seen)) && f.seen[i] != neverSeen }
-	for i, seen := range f.seen {
-		if seen == neverSeen && (free(i-1) || free(i+1) || free(i-f.side) || free(i+f.side)) {
-			points = append(points, f.centre(i%f.side, i/f.side))
+	for y := range f.side {
+		// The border is never free, so it can stand for what lies beyond it.
+		row := f.row(y)
+		below, above := f.row(max(y-1, 0))[:len(row)], f.row(min(y+1, f.side-1))[:len(row)]
+		for x, seen := range row {
+			if seen == neverSeen && (below[x] != neverSeen || above[x] != neverSeen ||
+				x > 0 && row[x-1] != neverSeen || x+1 < len(row) && row[x+1] != neverSeen) {
+				points = append(points, f.centre(x, y))
+			}
 		}
 	}
 	return points
 }
+
+func (f *freeSpace) row(y int) []time.Duration { return f.seen[y*f.side : (y+1)*f.side] }

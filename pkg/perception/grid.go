@@ -54,10 +54,10 @@ func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
 		s.Break(InvalidRule, "has more than %d points of outline near the base", mostGridPoints)
 		return
 	}
-	w.free.update(w, stamp, func(p geom.Vec2) bool {
+	w.free.update(w, stamp, pointwise(func(p geom.Vec2) bool {
 		value := grid.At(grid.Cell(p))
 		return value >= 0 && value < occupied
-	})
+	}))
 	w.index()
 	s.Accept(stamp)
 }

@@ -76,7 +76,7 @@ func (w *WorldState) absorb(s *Source, sweepTime time.Duration) {
 	if p := w.profile.People; p != nil && p.Type == profile.MovingReturns {
 		w.watchMotion(s)
 	}
-	w.free.update(w, f.stamp, f.seer())
+	w.free.update(w, f.stamp, f)
 	w.index()
 	s.Accept(f.stamp)
 }
