@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"motionshield/internal/drive"
 	"motionshield/internal/machine"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
@@ -16,7 +17,9 @@ const (
 	// reportPeriod is how often the node looks at its own state, off the command path.
 	reportPeriod = 100 * time.Millisecond
 	// repeatPeriod is how often a standing decision is repeated while it stays the same.
-	repeatPeriod       = 200 * time.Millisecond
+	repeatPeriod = 200 * time.Millisecond
+	// batchPeriod gathers a fast planner's like decisions, since waking the sender costs as much as deciding.
+	batchPeriod        = 20 * time.Millisecond
 	maxQueuedDecisions = 256
 )
 
@@ -29,10 +32,14 @@ type outlet interface {
 // decisionFeed carries decisions from the command path to ~/decision: one for each proposal, each change,
 // and now and then the one that stands.
 type decisionFeed struct {
-	outlet   outlet
-	standing map[string]*standing // by action; used only by add
-	heard    atomic.Bool          // while nobody listens, add wakes nobody
-	wake     chan struct{}
+	outlet outlet
+	heard  atomic.Bool // while nobody listens, add wakes nobody
+	wake   chan struct{}
+
+	// Used only by add.
+	standing map[string]*standing // by action
+	unsent   bool
+	woken    time.Duration
 
 	mutex sync.Mutex
 	queue []gate.Decision
@@ -53,17 +60,20 @@ func (f *decisionFeed) add(record *machine.Record) {
 		last = &standing{}
 		f.standing[record.Action] = last
 	}
-	if known && !record.Fresh && record.Decision.Like(&last.decision) && record.Time.Mono-last.at < repeatPeriod {
+	now, alike := record.Time.Mono, known && record.Decision.Like(&last.decision)
+	if !alike || record.Fresh || now-last.at >= repeatPeriod {
+		record.Decision.CopyTo(&last.decision)
+		last.at, f.unsent = now, true
+		f.push(record.Decision)
+	}
+	mayWait := alike && record.Action == drive.Action && now-f.woken < batchPeriod
+	if !f.unsent || mayWait || !f.heard.Load() {
 		return
 	}
-	record.Decision.CopyTo(&last.decision)
-	last.at = record.Time.Mono
-	f.push(record.Decision)
-	if f.heard.Load() {
-		select {
-		case f.wake <- struct{}{}:
-		default:
-		}
+	f.unsent, f.woken = false, now
+	select {
+	case f.wake <- struct{}{}:
+	default:
 	}
 }
 

@@ -77,6 +77,37 @@ func TestTheFeedSendsProposalsChangesAndReminders(t *testing.T) {
 	}
 }
 
+func TestOnlyLikeDecisionsOfAFastPlannerWait(t *testing.T) {
+	out := &listener{}
+	feed := newDecisionFeed(out)
+	feed.send(nil)
+	route := func(at time.Duration) *machine.Record {
+		record := denial("a", at, true)
+		record.Action = "route"
+		return record
+	}
+	for _, step := range []struct {
+		record *machine.Record
+		sent   int
+	}{
+		{denial("a", 0, true), 1},
+		{denial("a", 1, true), 0},
+		{denial("b", 2, true), 2},
+		{denial("b", 3, true), 0},
+		{denial("b", 2+batchPeriod, false), 1},
+		{denial("b", 2+2*batchPeriod, true), 1},
+		{route(3 + 2*batchPeriod), 1},
+		{route(4 + 2*batchPeriod), 1},
+	} {
+		out.heard = nil
+		if feed.add(step.record); len(feed.wake) > 0 {
+			<-feed.wake
+			feed.send(nil)
+		}
+		assert.Len(t, out.heard, step.sent, "at %v", step.record.Time.Mono)
+	}
+}
+
 func TestAFullFeedKeepsTheStandingDecision(t *testing.T) {
 	out := &listener{}
 	feed := newDecisionFeed(out)
