@@ -1,4 +1,4 @@
-.PHONY: bench bench-core bench-graph soak endurance probe
+.PHONY: bench bench-core bench-graph bench-topics soak endurance probe
 
 # Run these on a quiet machine. Each figure from the graph is printed beside its target, and a miss fails the run.
 bench: bench-core bench-graph
@@ -8,6 +8,10 @@ bench-core:
 
 bench-graph: probe
 	$(ISOLATED) build/bench $(BENCH_ARGS) relay-ratio obstacle cloud
+
+# Every topic and service at its usual size or rate, and at ten times that. About 6 minutes.
+bench-topics: probe
+	$(ISOLATED) build/bench -trials 20 $(BENCH_ARGS) topics services start
 
 # About 15 minutes.
 soak: probe

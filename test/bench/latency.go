@@ -3,23 +3,20 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
-
-	"motionshield/config"
 )
 
 const (
 	cruise        = 0.2 // m/s
 	commandPeriod = 5 * time.Millisecond
-	settling      = time.Second // for discovery, and for subscriptions to turn reliable
+	hazardLimit   = 400 * time.Millisecond // under the command's timeout, which would stop the robot too
+	settling      = time.Second            // for discovery, and for subscriptions to turn reliable
 )
 
 // tally is what one subject did over all its rounds.
@@ -67,7 +64,7 @@ func (p *probe) compare(title, relayKind, config string, p50Limit, p99Limit floa
 		shield.end(syscall.SIGINT)
 		deadMan.end(syscall.SIGINT)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w\n%s", err, must(os.ReadFile(shield.log)))
+			return nil, nil, fmt.Errorf("%w\n%s", err, shield.output())
 		}
 	}
 	fmt.Printf("%s, commands at 200 Hz, record on\n  relay:  %v\n  shield: %v\n", title, relayed, shielded)
@@ -91,15 +88,15 @@ func (p *probe) settle(speed float64) error {
 func (p *probe) timeTrips(subject process, into *tally) error {
 	err := p.settle(cruise)
 	if err == nil {
-		p.timeRound(subject, into, p.round)
+		p.timeRound(subject, into, commandPeriod, p.round)
 	}
 	return err
 }
 
 // timeRound gives each command a speed of its own, so that a repeat of the last is not taken for its answer.
-func (p *probe) timeRound(subject process, into *tally, length time.Duration) {
+func (p *probe) timeRound(subject process, into *tally, period, length time.Duration) {
 	began, cpu := time.Now(), subject.cpu()
-	ticker := time.NewTicker(commandPeriod)
+	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for i := 1; time.Since(began) < length && p.ctx.Err() == nil; i++ {
 		<-ticker.C
@@ -122,21 +119,14 @@ func (p *probe) measureObstacles() error {
 	if err := p.settle(cruise); err != nil {
 		return err
 	}
-	var delays []time.Duration
-	for range p.trials {
-		if err := p.driveUntil(cruise, is(cruise)); err != nil {
-			return err
+	delays, err := p.timeStops(p.trials, func(hazard bool) time.Time {
+		if hazard {
+			return p.scan(blocked(open))
 		}
-		if _, stopped := p.await(rand.N(plannerPeriod), is(0)); stopped {
-			return fmt.Errorf("the robot stopped with nothing in its way: %+v", p.diagnostics.Load())
-		}
-		sent := p.scan(blocked(open))
-		at, stopped := p.await(time.Second, is(0))
-		if !stopped {
-			return fmt.Errorf("an obstacle did not stop the robot")
-		}
-		delays = append(delays, at.Sub(sent))
-		p.scan(open)
+		return p.scan(open)
+	})
+	if err != nil {
+		return err
 	}
 	p50, p99 := percentile(delays, 50), percentile(delays, 99)
 	p.report(p50 < 500*time.Microsecond, "obstacle scan to first zero at p50 is %v (limit 0.5 ms)", p50)
@@ -144,15 +134,33 @@ func (p *probe) measureObstacles() error {
 	return nil
 }
 
+// timeStops raises and clears a hazard in front of a cruising robot. set returns when it sent the news.
+func (p *probe) timeStops(trials int, set func(hazard bool) time.Time) (delays []time.Duration, err error) {
+	for range trials {
+		if err := p.driveUntil(cruise, is(cruise)); err != nil {
+			return nil, err
+		}
+		if _, stopped := p.await(rand.N(plannerPeriod), is(0)); stopped {
+			return nil, fmt.Errorf("the robot stopped with nothing in its way: %+v", p.diagnostics.Load())
+		}
+		sent := set(true)
+		at, stopped := p.await(hazardLimit, is(0))
+		if !stopped {
+			return nil, errors.New("a hazard did not stop the robot")
+		}
+		delays = append(delays, at.Sub(sent))
+		set(false)
+	}
+	return delays, nil
+}
+
 // startCamera returns the profile that uses it.
 func (p *probe) startCamera() string {
-	const camera = "sources:\n  - {name: camera, type: cloud, topic: points, field_of_view: 1.4}\n"
-	profile := filepath.Join(p.folder, "cloud.yaml")
-	text := strings.Replace(string(must(config.Profile(stockProfile)).Text), "sources:\n", camera, 1)
-	must(0, os.WriteFile(profile, []byte(text), 0o600))
+	profile := stockSettings()
+	profile.add("sources", cameraSource, "points")
 	p.scan(room(360))
 	p.withCloud.Store(true)
-	return profile
+	return profile.write(p.folder)
 }
 
 func (p *probe) measureClouds() error {

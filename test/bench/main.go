@@ -14,7 +14,7 @@ import (
 )
 
 type options struct {
-	bin       string
+	bin, only string
 	rounds    int
 	round     time.Duration
 	trials    int
@@ -25,6 +25,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.bin, "bin", "bin", "folder of shield_node and shield_deadman")
+	flag.StringVar(&o.only, "only", "", "run only the scenes of `topics` whose titles hold this text")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds of relay and shield, in turn")
 	flag.DurationVar(&o.round, "round", 3*time.Second, "length of a round")
 	flag.IntVar(&o.trials, "trials", 100, "obstacles, and signals of each kind")
@@ -52,6 +53,7 @@ func measure(ctx context.Context, node *ros.Node, o options, names []string) err
 	must(0, os.Unsetenv(transportVariable))
 	measurements := map[string]func(*probe) error{
 		"relay-ratio": (*probe).measureRoundTrips, "obstacle": (*probe).measureObstacles, "cloud": (*probe).measureClouds,
+		"topics": (*probe).surveyTopics, "services": (*probe).surveyServices, "start": (*probe).measureStart,
 		"signals": (*probe).soakSignals, "suspensions": (*probe).soakSuspensions, "load": (*probe).soakUnderLoad, "endurance": (*probe).soakWithClouds,
 	}
 	p, err := newProbe(node, o)

@@ -27,12 +27,19 @@ type probe struct {
 	sensing
 	ctx         context.Context
 	folder      string
-	commands    *ros.Publisher
+	planner     planner
 	outputs     chan output
 	diagnostics atomic.Pointer[msgs.DiagnosticArray]
 	zeros       atomic.Int64 // commands to the base that were stops
 	missed      bool
 }
+
+type planner struct {
+	*ros.Publisher
+	command func(speed float64) msgs.Message
+}
+
+func plainCommand(speed float64) msgs.Message { return &msgs.Twist{Linear: msgs.Vector3{X: speed}} }
 
 type output struct {
 	speed float64
@@ -42,7 +49,7 @@ type output struct {
 func newProbe(node *ros.Node, o options) (*probe, error) {
 	p := &probe{options: o, outputs: make(chan output, 1<<16), folder: must(os.MkdirTemp("", "bench"))}
 	var twist msgs.Twist
-	p.commands = must(node.Advertise("cmd_vel_in", twist.TypeName(), ros.QoS{Reliable: true}, 1))
+	p.planner = planner{must(node.Advertise("cmd_vel_in", twist.TypeName(), ros.QoS{Reliable: true}, 1)), plainCommand}
 	must(must(node.NewLoop()).Subscribe("cmd_vel", twist.TypeName(), ros.Plain, 10, func(cdr []byte) {
 		at := time.Now()
 		if msgs.Unmarshal(cdr, &twist) == nil {
@@ -66,7 +73,7 @@ func (p *probe) propose(speed float64) time.Time {
 		<-p.outputs
 	}
 	sent := time.Now()
-	must(0, p.commands.Publish(&msgs.Twist{Linear: msgs.Vector3{X: speed}}))
+	must(0, p.planner.Publish(p.planner.command(speed)))
 	return sent
 }
 

@@ -13,10 +13,7 @@ import (
 	"time"
 )
 
-const (
-	stockProfile      = "turtlebot3_burger"
-	transportVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
-)
+const transportVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 type process struct {
 	*exec.Cmd
@@ -60,3 +57,5 @@ func (p process) memory() int {
 	pages := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.Process.Pid)))))[1]
 	return must(strconv.Atoi(pages)) * os.Getpagesize() / 1e6
 }
+
+func (p process) output() string { return string(must(os.ReadFile(p.log))) }

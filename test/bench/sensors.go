@@ -15,10 +15,7 @@ import (
 	"motionshield/pkg/msgs"
 )
 
-const (
-	cloudWidth, cloudHeight = 600, 500
-	cloudStep               = 16 // bytes a point
-)
+const cloudStep = 16 // bytes a point
 
 // sensing publishes what a burger would in a room: scans and clouds at 10 Hz, and odometry at 20 Hz.
 type sensing struct {
@@ -37,18 +34,17 @@ func (s *sensing) advertiseSensors(node *ros.Node) error {
 	s.scans = must(node.Advertise("scan", (&msgs.LaserScan{}).TypeName(), ros.QoS{}, 1))
 	s.clouds = must(node.Advertise("points", (&msgs.PointCloud2{}).TypeName(), ros.QoS{}, 1))
 	s.odometry = must(node.Advertise("odom", (&msgs.Odometry{}).TypeName(), ros.QoS{Reliable: true}, 1))
-	mounts := &msgs.TFMessage{}
-	for frame, at := range map[string]msgs.Vector3{"base_scan": {X: -0.032, Z: 0.182}, "camera": {X: 0.03, Z: 0.15}} {
-		mounts.Transforms = append(mounts.Transforms, msgs.TransformStamped{
-			Header: msgs.Header{FrameID: "base_footprint"}, ChildFrameID: frame,
-			Transform: msgs.Transform{Translation: at, Rotation: msgs.Quaternion{W: 1}},
-		})
-	}
+	return mount(node, transform("base_footprint", "base_scan", msgs.Vector3{X: -0.032, Z: 0.182}, 0),
+		transform("base_footprint", "camera", msgs.Vector3{X: 0.03, Z: 0.15}, 0))
+}
+
+func mount(node *ros.Node, sensors ...msgs.TransformStamped) error {
+	mounts := &msgs.TFMessage{Transforms: sensors}
 	return must(node.Advertise("/tf_static", mounts.TypeName(), ros.QoS{Reliable: true, Latched: true}, 1)).Publish(mounts)
 }
 
 func (s *sensing) sensors() (tasks []func(context.Context) error) {
-	cloud := depthImage()
+	cloud := depthImage(600, 500, corridorDepth)
 	every := func(period time.Duration, publish func() error) {
 		// A little off the period, so that sensors and commands meet in every phase.
 		period += time.Duration(len(tasks)+1) * 137 * time.Microsecond
@@ -78,12 +74,19 @@ func (s *sensing) scan(ranges []float32) time.Time {
 	if ranges != nil {
 		s.ranges = ranges
 	}
-	step := 2 * math.Pi / float32(len(s.ranges))
 	sent := time.Now()
-	must(0, s.scans.Publish(&msgs.LaserScan{
-		Header: header("base_scan"), AngleMax: 2*math.Pi - step, AngleIncrement: step, RangeMin: 0.12, RangeMax: 3.5, Ranges: s.ranges,
-	}))
+	must(0, s.scans.Publish(laserScan(s.ranges)))
 	return sent
+}
+
+func laserScan(ranges []float32) *msgs.LaserScan {
+	step := 2 * math.Pi / float32(len(ranges))
+	return &msgs.LaserScan{Header: header("base_scan"), AngleMax: 2*math.Pi - step, AngleIncrement: step, RangeMin: 0.12, RangeMax: 3.5, Ranges: ranges}
+}
+
+func transform(parent, child string, at msgs.Vector3, yaw float64) msgs.TransformStamped {
+	turn := msgs.Quaternion{Z: math.Sin(yaw / 2), W: math.Cos(yaw / 2)}
+	return msgs.TransformStamped{Header: header(parent), ChildFrameID: child, Transform: msgs.Transform{Translation: at, Rotation: turn}}
 }
 
 func header(frame string) msgs.Header {
@@ -109,15 +112,19 @@ func blocked(ranges []float32) []float32 {
 	return ranges
 }
 
-// depthImage is the same corridor and its floor, seen by a camera 0.15 m up.
-func depthImage() *msgs.PointCloud2 {
-	cloud := &msgs.PointCloud2{Height: cloudHeight, Width: cloudWidth, PointStep: cloudStep, RowStep: cloudStep * cloudWidth}
+// corridorDepth is the same corridor and its floor, along a ray of a camera 0.15 m up.
+func corridorDepth(left, up float64) float64 {
+	return min(2.5, 0.5/math.Abs(left), 0.15/max(-up, 0.001))
+}
+
+func depthImage(width, height int, depthAlong func(left, up float64) float64) *msgs.PointCloud2 {
+	cloud := &msgs.PointCloud2{Height: uint32(height), Width: uint32(width), PointStep: cloudStep, RowStep: uint32(cloudStep * width)}
 	for i, name := range []string{"x", "y", "z"} {
 		cloud.Fields = append(cloud.Fields, msgs.PointField{Name: name, Offset: uint32(4 * i), Datatype: msgs.PointFieldFloat32, Count: 1})
 	}
-	for i := range cloudWidth * cloudHeight {
-		left, up := 0.9-1.8*float64(i%cloudWidth)/cloudWidth, 0.55-1.1*float64(i/cloudWidth)/cloudHeight
-		depth := min(2.5, 0.5/math.Abs(left), 0.15/max(-up, 0.001))
+	for i := range width * height {
+		left, up := 0.9-1.8*float64(i%width)/float64(width), 0.55-1.1*float64(i/width)/float64(height)
+		depth := depthAlong(left, up)
 		for _, value := range []float64{depth, depth * left, depth * up, 0} {
 			cloud.Data = binary.LittleEndian.AppendUint32(cloud.Data, math.Float32bits(float32(value)))
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -111,7 +110,7 @@ func (p *probe) soakUnderLoad() error {
 			}
 		}
 	}
-	fired := strings.Count(string(must(os.ReadFile(deadMan.log))), "heartbeat ended")
+	fired := strings.Count(deadMan.output(), "heartbeat ended")
 	fmt.Printf("the robot was stopped %d times, for any cause\n", interruptions)
 	p.report(fired == 0, "the dead man fired %d times in %v with %d cores loaded", fired, p.loaded, runtime.NumCPU())
 	return p.ctx.Err()
@@ -131,7 +130,7 @@ func (p *probe) soakWithClouds() error {
 	var memory []int
 	p.zeros.Store(0)
 	for range parts {
-		p.timeRound(shield, &whole, p.endurance/parts)
+		p.timeRound(shield, &whole, commandPeriod, p.endurance/parts)
 		memory = append(memory, whole.memory)
 	}
 	zeros := p.zeros.Load()
@@ -140,7 +139,7 @@ func (p *probe) soakWithClouds() error {
 	p.report(float64(late) <= flat*float64(early), "memory after each tenth: %v MB (the second half within %gx of the first)", memory, flat)
 	p.report(zeros == 0, "%d zeros reached the base with nothing in its way", zeros)
 	if zeros > 0 {
-		fmt.Printf("the shield said:\n%s", must(os.ReadFile(shield.log)))
+		fmt.Printf("the shield said:\n%s", shield.output())
 	}
 	return p.ctx.Err()
 }
