@@ -16,6 +16,7 @@ type plan struct {
 	*reach
 	rate     float64
 	atRest   bool
+	steered  bool          // towards a stream's point
 	handover time.Duration // on the controller's clock, when a moving arm leaves its old curve for this one
 }
 
@@ -72,14 +73,16 @@ func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 	p.reach = m.newReach(m.toRest(points), velocity)
 	p.rate = m.judge(p.reach, d)
 	for try, latest := 0, d; !p.atRest && p.rate > 0 && p.rate < 1 && try < joinTries; try, latest = try+1, &m.retimed {
-		points = m.joinable(points, velocity, p.fastest.Speed, m.capsOf(latest))
+		if p.steered {
+			points = eased(points, p.rate)
+		} else {
+			points = m.joinable(points, velocity, p.fastest.Speed, m.capsOf(latest))
+		}
 		p.reach = m.newReach(m.toRest(points), velocity)
 		p.rate = m.judge(p.reach, &m.retimed)
 	}
-	if d.Verdict.Admits() && !p.atRest && p.rate < 1 {
-		d.Refuse(stopFirstRule, "The arm cannot join this trajectory at its present speed, so it stops first")
-	} else if d.Verdict.Admits() && !p.atRest && m.delivery(now) > p.handover {
-		d.Refuse(stopFirstRule, "The trajectory took too long to check for a moving arm to join it, so the arm stops first")
+	if rule, because := m.hindrance(now, p); rule != "" && d.Verdict.Admits() {
+		d.Refuse(rule, because)
 	}
 	if !m.inTime(now, d) {
 		return nil

@@ -3,7 +3,6 @@ package arm
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"motionshield/internal/action"
@@ -11,9 +10,6 @@ import (
 	"motionshield/internal/spline"
 	"motionshield/pkg/msgs"
 )
-
-// lateness is how long a stop holds its last point. The controller refuses a trajectory that is over on arrival.
-const lateness = 0.5
 
 // delivery is when, on its own clock, the controller is sure to have a message that is sent now.
 func (m *Machine) delivery(now machine.Now) time.Duration {
@@ -27,12 +23,13 @@ func (m *Machine) delivery(now machine.Now) time.Duration {
 // the handover and the new one from there, so it does the same whenever the message arrives.
 func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 	mo := &motion{
-		request: r, reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: p.handover, jumps: m.world.Jumps, rate: p.rate,
+		course: course{reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: p.handover}, request: r, jumps: m.world.Jumps, rate: p.rate,
 	}
 	if !p.atRest {
-		mo.before, m.motion = m.motion, mo
+		before := m.motion.course
+		mo.before, m.motion = &before, mo
 		mo.running(m.clock() - m.trackingWindow() - m.joints.MaxAge).before = nil
-		return m.send(now, mo, m.remainder(mo, mo.schedule))
+		return m.send(now, mo, m.trajectory(mo.remainder(m.clock())))
 	}
 	mo.epoch, m.motion = m.delivery(now), mo
 	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)))
@@ -43,77 +40,24 @@ func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Mes
 	if m.lapsed(now, mo) { // during the decision that led here
 		return nil
 	}
-	mo.schedule = mo.schedule.Changed(mo.at(m.delivery(now)), rate, m.model.Limits.Acceleration)
-	if mo.rate, mo.roomyRate, mo.will = rate, 0, nil; rate == 0 {
+	from := m.delivery(now)
+	if rate > mo.rate {
+		from = m.unopposed(from)
+	}
+	if mo.rate, mo.roomyRate = rate, 0; rate == 0 {
 		mo.heldSince = now.Mono
 	}
-	rest := m.remainder(mo, mo.schedule)
+	mo.schedule = mo.schedule.Changed(mo.at(from), rate, m.model.Limits.Acceleration)
+	stamp, points := mo.remainder(m.clock())
+	if _, complete := mo.schedule.End(); !complete || mo.over(from) {
+		points = holding(points, (from - stamp).Seconds())
+	}
+	rest := m.trajectory(stamp, points)
 	if _, held := m.world.Held(); held && mo.request.goal != nil {
 		// The node may be about to exit. Both copies carry one stamp, so their order does not matter.
 		m.sink.Publish(m.settings.TrajectoryTopic(), rest)
 	}
 	return m.send(now, mo, rest)
-}
-
-// remainder is the trajectory that follows a schedule from now on.
-func (m *Machine) remainder(mo *motion, schedule spline.Schedule) *msgs.JointTrajectory {
-	from := max(m.clock(), mo.running(m.clock()).epoch)
-	points := mo.waypoints(schedule, from)
-	if _, complete := schedule.End(); !complete {
-		hold := points[len(points)-1]
-		hold.Time += lateness
-		points = append(points, hold)
-	}
-	return m.trajectory(from, points)
-}
-
-// waypoints follow a schedule, after what is left of the motions before it. Their times count from the given one.
-func (mo *motion) waypoints(schedule spline.Schedule, from time.Duration) []spline.Point {
-	points, wait := schedule.Waypoints(mo.at(from)), -mo.at(from)
-	if wait <= 0 {
-		return points
-	}
-	for i := range points {
-		points[i].Time += wait
-	}
-	earlier := mo.before.waypoints(mo.before.schedule, from)
-	// A point with no velocity is reached in a straight line, so the old curve gets one of its own just before it.
-	edge := mo.before.schedule.Point(mo.before.at(mo.epoch) - spline.ShortestStep)
-	edge.Time = wait - spline.ShortestStep
-	if earlier = slices.DeleteFunc(earlier, func(p spline.Point) bool { return p.Time > edge.Time-spline.ShortestStep }); len(earlier) > 0 && points[0].Velocity == nil {
-		earlier = append(earlier, edge)
-	}
-	return append(earlier, points...)
-}
-
-// lastWill is the stop that the dead man publishes if this heartbeat is the last: the same brake along the path,
-// starting when its timeout has run out.
-func (m *Machine) lastWill(now machine.Now) msgs.Message {
-	mo := m.motion
-	if mo == nil || mo.frozen || mo.jumps != m.world.Jumps || m.stopped(mo) {
-		if mo != nil {
-			mo.will = nil
-		}
-		return nil
-	}
-	will := mo.schedule.Changed(mo.at(m.clock())+float64(m.profile.DeadMan.Timeout+m.settings.Latency), 0, m.model.Limits.Acceleration)
-	mo.will, mo.willed = &will, now.Mono
-	return m.remainder(mo, will)
-}
-
-// lapsed ends a motion that the dead man has stopped. A brake from where the shield had meant the arm to be would
-// throw it forward. The dead man's own is repeated if it has yet to begin, in case the heartbeat was just in time.
-func (m *Machine) lapsed(now machine.Now, mo *motion) bool {
-	overdue := now.Mono + m.sink.Elapsed(now) - mo.willed - m.profile.DeadMan.Timeout.Duration()
-	if mo.will == nil || overdue <= 0 {
-		return false
-	}
-	mo.schedule, mo.will = *mo.will, nil
-	if overdue >= m.settings.Latency.Duration() {
-		mo.rate = 0
-	}
-	m.abandon(now, mo, lapseRule, "The shield's heartbeat lapsed, so the dead man stopped the arm")
-	return true
 }
 
 // freeze holds an arm that has left its path where it is. It brakes from the measured velocity, but from no more
@@ -129,7 +73,11 @@ func (m *Machine) freeze(now machine.Now, mo *motion, end *outcome) msgs.Message
 	rest.Time = max(rest.Time, machine.TickPeriod.Seconds())
 	mo.frozen, mo.rate = true, 0
 	m.end(now, mo, end)
-	return m.send(now, mo, m.trajectory(0, []spline.Point{rest}))
+	hold := m.trajectory(0, []spline.Point{rest})
+	if m.controller.Unanswered() { // so another goal may be lost too
+		m.sink.Publish(m.settings.TrajectoryTopic(), hold)
+	}
+	return m.send(now, mo, hold)
 }
 
 func (m *Machine) trajectory(stamp time.Duration, points []spline.Point) *msgs.JointTrajectory {
@@ -145,25 +93,28 @@ func (m *Machine) trajectory(stamp time.Duration, points []spline.Point) *msgs.J
 	return t
 }
 
-// send uses the interface that the request came by. A stop is a new goal, never a cancel, which holds without a ramp.
+// send uses the interface that the request came by, unless a message on the topic could overtake a goal. A stop is a new goal,
+// never a cancel, which holds without a ramp.
 func (m *Machine) send(now machine.Now, mo *motion, t *msgs.JointTrajectory) msgs.Message {
 	asked := mo.request.asked
-	if asked == nil {
+	if asked == nil && !m.controller.Unanswered() {
 		m.controller.Forget()
 		m.sink.Publish(m.settings.TrajectoryTopic(), t)
 		return t
 	}
 	goal := &msgs.FollowJointTrajectoryGoal{Trajectory: *t}
-	if _, complete := mo.schedule.End(); complete && !mo.frozen {
+	if _, complete := mo.schedule.End(); complete && !mo.frozen && asked != nil {
 		goal.PathTolerance, goal.GoalTolerance, goal.GoalTimeTolerance = asked.PathTolerance, asked.GoalTolerance, asked.GoalTimeTolerance
 	}
 	var result msgs.FollowJointTrajectoryResult
+	stops := mo.rate == 0
 	mo.arrived = false
 	m.controller.Send(now, goal, &result, func(now machine.Now, end action.Outcome) {
 		if mo.arrived = end.Succeeded && result.ErrorCode == msgs.TrajectorySuccessful; !mo.arrived && mo.ending == nil {
 			m.controllerFailed(now, mo, end.Accepted, &result)
-		} else if !end.Accepted {
-			m.sink.Publish(m.settings.TrajectoryTopic(), t) // a stop that was refused as a goal
+		}
+		if !end.Accepted && stops {
+			m.sink.Publish(m.settings.TrajectoryTopic(), t)
 		}
 		m.supervise(now)
 	})
@@ -178,6 +129,8 @@ func (m *Machine) controllerFailed(now machine.Now, mo *motion, accepted bool, r
 	if accepted {
 		end = invalid("%s ended the goal: %s", m.settings.Controller, cmp.Or(result.ErrorString, "it gave no reason"))
 		end.code, mo.frozen, mo.rate = cmp.Or(result.ErrorCode, end.code), true, 0
+		m.end(now, mo, end)
+	} else if mo.rate == 0 { // a pause, which goes by topic instead; the joint states that a freeze needs may be stale
 		m.end(now, mo, end)
 	} else {
 		sent = m.freeze(now, mo, end)

@@ -10,8 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
-	"motionshield/internal/machine"
-	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
 )
@@ -175,20 +173,6 @@ func TestAVelocitySpikeCannotFlingTheArm(t *testing.T) {
 	}
 }
 
-func TestTheDeadManBrakesOnThePathAndAWakingShieldLeavesItSo(t *testing.T) {
-	for _, asleep := range []float64{0.1, 0.2, 1} {
-		r := start(t)
-		goal := r.bend()
-		r.Run(seconds(1.5))
-		r.Hung = true
-		r.Run(seconds(asleep))
-		r.Hung = false
-		r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "dead man")
-		assert.InDelta(t, 0.75+0.75*0.07+0.75*0.75/(2*6), r.Position[pan], 0.005, "its timeout, then the braking distance")
-		r.smooth()
-	}
-}
-
 func TestResultsAreTruthful(t *testing.T) {
 	t.Run("tolerances go to the controller and its verdict comes back", func(t *testing.T) {
 		r := start(t)
@@ -227,6 +211,37 @@ func TestResultsAreTruthful(t *testing.T) {
 		assert.Equal(t, msgs.GoalCanceled, goal.Wait())
 		r.smooth()
 	})
+}
+
+func TestAPauseThatIsRefusedBrakesOnThePathThoughTheJointsAreStale(t *testing.T) {
+	r := start(t)
+	goal := r.bend()
+	r.Run(seconds(1.3))
+	r.Absent, r.Silent["joint_states"] = true, true
+	r.Run(seconds(1))
+	r.Silent["joint_states"] = false
+	r.aborts(goal, msgs.TrajectoryInvalidGoal, "refused the goal")
+	r.smooth()
+}
+
+func TestAStopThatIsLostAsAGoalGoesByTopic(t *testing.T) {
+	r := start(t)
+	goal := r.swing()
+	r.Run(seconds(1))
+	r.GoalsLost = true
+	goal.Cancel()
+	assert.Equal(t, msgs.GoalCanceled, goal.Wait())
+	assert.Less(t, r.Position[pan], 0.7)
+}
+
+func TestAPauseInTheLastMomentOfAMoveDoesNotFailIt(t *testing.T) {
+	r := start(t)
+	r.Delay = seconds(0.04)
+	goal := r.move(pose(pan, 0.5), 1)
+	r.Run(seconds(1.03))
+	r.Send("people", &msgs.Detection3DArray{Header: r.Header(), Detections: []msgs.Detection3D{armsim.Person(0, 0.8)}})
+	require.Equal(t, policy.Deny, r.latest.Verdict)
+	r.succeeds(goal)
 }
 
 func TestANewGoalPreemptsTheOld(t *testing.T) {
@@ -268,49 +283,6 @@ func TestEveryOneOfManyOverlappingGoalsEnds(t *testing.T) {
 	assert.False(t, slices.ContainsFunc(goals, func(goal *armsim.Goal) bool { return !goal.Done() }))
 	assert.LessOrEqual(t, r.topSpeed, 2.0)
 	r.succeeds(r.swing())
-}
-
-// jog streams as Humble's Servo does: one point, a period ahead of the measured state.
-func (r *rig) jog(joint int, velocity, span float64) {
-	const period = 0.034
-	for end := r.Time + seconds(span); r.Time < end; r.Run(seconds(period)) {
-		_, positions := r.Core.Arm().Joints()
-		velocities := make([]float64, len(positions))
-		positions[joint], velocities[joint] = positions[joint]+velocity*period, velocity
-		r.Send("shielded_arm/joint_trajectory", &msgs.JointTrajectory{
-			JointNames: r.profile.Arm.Joints,
-			Points:     []msgs.JointTrajectoryPoint{{Positions: positions, Velocities: velocities, TimeFromStart: msgs.TimeOf(seconds(period))}},
-		})
-	}
-}
-
-func TestAStreamRunsAndStopsWhenItEnds(t *testing.T) {
-	r := start(t)
-	r.jog(pan, 0.5, 2)
-	assert.Greater(t, r.Position[pan], 0.5, "each point is aimed from a state that is already old, so even an unshielded stream falls short")
-	r.Run(seconds(0.4))
-	assert.True(t, r.still())
-	assert.Equal(t, machine.OK, r.status().Level, r.status().Message)
-}
-
-func TestAStreamIsSlowedNearAPerson(t *testing.T) {
-	r := start(t)
-	r.People = []msgs.Detection3D{armsim.Person(2, 0)}
-	r.settle()
-	r.jog(pan, 1.5, 2)
-	assert.Less(t, r.topSpeed*onSwing(0).X, 0.25)
-	assert.Greater(t, r.Position[pan], 0.4)
-}
-
-func TestAStreamStopsShortOfABoxAndBacksAwayAtSpeed(t *testing.T) {
-	r := start(t, func(p *profile.Profile) { p.Arm.Obstacles = append(p.Arm.Obstacles, box("crate", onSwing(0.6), 0.05)) })
-	r.jog(pan, 0.5, 3)
-	r.jog(pan, 0.01, 6)
-	assert.Contains(t, r.status().Message, "crate")
-	closest := r.Position[pan]
-	assert.InDelta(t, 0.38, closest, 0.05)
-	r.jog(pan, -0.5, 1)
-	assert.Less(t, r.Position[pan], closest-0.2, "field reports have a jog away from a box crawl at 3%")
 }
 
 func TestAnEmptyTrajectoryStopsTheArm(t *testing.T) {

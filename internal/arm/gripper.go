@@ -69,10 +69,12 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 			proposal.force = settings.MaxForce
 		}
 		m.gate.Decide(proposal, m.world, d)
-		if highest, capped := d.Cap(m.gate.Slot("grip_force")); capped && highest < proposal.force {
-			if command.MaxEffort = highest / settings.ForcePerEffort; highest == 0 {
-				d.Refuse(malformedRule, "The force is capped at zero, which the controller would take for no limit")
-			}
+		force := proposal.force
+		if highest, capped := d.Cap(m.gate.Slot("grip_force")); capped {
+			force = min(force, highest)
+		}
+		if command.MaxEffort = force / settings.ForcePerEffort; force == 0 {
+			d.Refuse(malformedRule, "The force is capped at zero, which the controller would take for no limit")
 		}
 		held = proposal.target
 	case "place":

@@ -40,6 +40,7 @@ type Machine struct {
 	controller *action.Client
 	gripper    *gripper // nil without one
 	motion     *motion  // nil while idle
+	will       *will    // nil if the dead man has none
 	waiting    *request // until the arm has stopped
 	last       outcome
 

@@ -59,6 +59,16 @@ func TestAGlassIsHeldGentlyAndSetDownNotDropped(t *testing.T) {
 	assert.Equal(t, "reach", r.fresh.Action)
 }
 
+// MoveIt asks for an effort of zero, which a driver may take for no limit.
+func TestAGraspWithNoEffortIsSentTheForceThatWasDecided(t *testing.T) {
+	for _, effort := range []float64{0, -1} {
+		r := start(t, func(p *profile.Profile) { p.Arm.Gripper.MaxForce = 30 })
+		r.offer("block")
+		r.succeeds(r.Grip(0, effort))
+		assert.Equal(t, 30.0, r.GripEffort)
+	}
+}
+
 func TestAFreezeKeepsTheGrip(t *testing.T) {
 	r := start(t)
 	r.offer("block")

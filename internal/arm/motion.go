@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"motionshield/internal/machine"
-	"motionshield/internal/spline"
 	"motionshield/pkg/msgs"
 )
 
@@ -22,65 +21,36 @@ const (
 
 // motion is a request that the controller is running.
 type motion struct {
-	request  *request
-	reach    *reach
-	schedule spline.Schedule
-	epoch    time.Duration // on the controller's clock, the schedule's time zero
-	before   *motion       // that the controller runs until the epoch; nil from rest, or once it is long past
-	jumps    int           // of the world's clock, when it started
-	rate     float64       // that the schedule has or is changing to
+	course
+	request *request
+	jumps   int     // of the world's clock, when it started
+	rate    float64 // that the schedule has or is changing to
 
 	roomySince time.Duration // monotonic; since when a higher rate has been allowed
 	roomyRate  float64       // the lowest allowed since then; zero if there is no room
 	heldSince  time.Duration // monotonic; since when it has been stopped, or waiting to confirm its end
 
-	will    *spline.Schedule // what the dead man would make of it
-	willed  time.Duration    // monotonic
-	ending  *outcome         // set once it is being stopped for good
-	frozen  bool             // the arm has left the path, and has been told to hold where it is
-	arrived bool             // the controller has reported success
+	ending  *outcome // set once it is being stopped for good
+	frozen  bool     // the arm has left the path, and has been told to hold where it is
+	arrived bool     // the controller has reported success
 }
 
 // clock is the controller's time. Joint states count, because a simulator's /clock can lag them by 0.1 s.
 func (m *Machine) clock() time.Duration { return max(m.world.Clock(), m.joints.armStamp()) }
 
-func (mo *motion) at(clock time.Duration) float64 { return (clock - mo.epoch).Seconds() }
-
-// running is the motion that the controller follows at a time.
-func (mo *motion) running(clock time.Duration) *motion {
-	for clock < mo.epoch && mo.before != nil {
-		mo = mo.before
-	}
-	return mo
-}
-
-// commanded fills in the state that the controller asks for at a time. The velocity may be nil.
-func (mo *motion) commanded(clock time.Duration, position, velocity []float64) {
-	mo = mo.running(clock)
-	along, rate := mo.schedule.At(mo.at(clock))
-	if end, _ := mo.schedule.End(); mo.at(clock) < 0 || mo.at(clock) >= end {
-		rate = 0
-	}
-	mo.reach.curve.At(along, position, velocity)
-	for j := range velocity {
-		velocity[j] *= rate
-	}
-}
-
 // stopped reports that the joints were last read after the schedule had run out.
 func (m *Machine) stopped(mo *motion) bool {
-	end, _ := mo.schedule.End()
-	return mo.frozen || mo.at(m.joints.armStamp()) >= end
+	return mo.frozen || mo.over(m.joints.armStamp())
 }
 
 // supervise is one monitoring step. It follows each tick and each change of the world.
 func (m *Machine) supervise(now machine.Now) {
 	if mo := m.motion; mo != nil {
 		m.guard(now, mo)
-		switch end, complete := mo.schedule.End(); {
+		switch _, complete := mo.schedule.End(); {
 		case mo.ending != nil:
 			m.awaitRest(now, mo)
-		case complete && mo.at(m.clock()) >= end:
+		case complete && mo.over(m.clock()):
 			m.awaitArrival(mo)
 		default:
 			m.pace(now, mo)
@@ -99,7 +69,7 @@ func (m *Machine) guard(now machine.Now, mo *motion) {
 		return
 	}
 	if mo.jumps != m.jumps && mo.ending == nil {
-		mo.rate, mo.will = 0, nil // the schedule's times mean nothing now, so the next joint states freeze the arm
+		mo.rate, m.will = 0, nil // the schedule's times mean nothing now, so the next joint states freeze the arm
 		m.abandon(now, mo, jumpRule, jumpReason)
 	}
 	m.lapsed(now, mo)
@@ -196,6 +166,7 @@ func (m *Machine) end(now machine.Now, mo *motion, end *outcome) (sent msgs.Mess
 		mo.ending, mo.heldSince = end, now.Mono
 	}
 	if mo == m.motion && mo.rate > 0 && !mo.frozen {
+		mo.course = *mo.running(m.delivery(now)) // a takeover that has yet to begin is called off
 		return m.changeRate(now, mo, 0)
 	}
 	return nil

@@ -1,6 +1,8 @@
 package arm_test
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -9,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
-	"motionshield/internal/machine"
 	"motionshield/pkg/msgs"
 )
 
@@ -46,57 +47,45 @@ func TestAMoveThatTookOverIsStoppedWithoutAStep(t *testing.T) {
 	}
 }
 
-func TestAGoalThatWakesTheShieldLeavesTheDeadMansStopAlone(t *testing.T) {
-	r := start(t)
-	r.bend()
-	r.Run(seconds(1.5))
-	r.Hung = true
-	r.Run(seconds(0.5))
-	r.Hung = false
-	r.refused(r.swing(), "sensor_data_fresh")
-	r.smooth()
-	r.onStep = nil
-	r.succeeds(r.swing())
-}
-
-func TestASlowRefusalStopsTheArmFromWhereItHasGot(t *testing.T) {
-	for _, busy := range []float64{0.06, 0.08, 0.3} {
+func TestAStopCallsOffATakeoverThatHasYetToBegin(t *testing.T) {
+	stopsAt := func(takeover bool) float64 {
 		r := start(t)
-		r.bend()
-		r.Run(seconds(1.5))
-		r.OnRecord = func(*machine.Record) { // the refusal is recorded before the brake is sent
-			r.OnRecord, r.Hung = nil, true
-			r.Run(seconds(busy))
-			r.Hung, r.Busy = false, seconds(busy)
+		r.move(pose(pan, 2), 2)
+		r.Run(seconds(0.7))
+		if takeover {
+			r.Follow(r.onward(pose(pan, 2.2), 1.6))
 		}
-		r.Follow(r.onward(pose(pan, 2.9), 3))
-		r.Busy = 0
-		require.True(t, r.RunUntil(seconds(0.5), r.still), busy)
-		assert.LessOrEqual(t, r.topAcceleration, 1.02, busy)
+		r.Send("~/estop", &msgs.Bool{Data: true})
+		r.Run(seconds(1))
+		r.smooth()
+		return r.Position[pan]
 	}
+	assert.InDelta(t, stopsAt(false), stopsAt(true), 1e-9)
 }
 
-func TestALapseThatTheDeadManMissedStillBrakes(t *testing.T) {
+// The controller takes a waiting topic message before a waiting goal.
+func TestATopicMessageDoesNotOvertakeTheGoalThatItReplaces(t *testing.T) {
 	r := start(t)
-	goal := r.bend()
-	r.Run(seconds(1.5))
-	r.Busy = seconds(0.051) // so the heartbeat is late as the shield counts, and in time as the dead man does
-	r.Run(machine.TickPeriod)
-	r.Busy = 0
-	r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "dead man")
+	r.GoalDelay = seconds(0.01)
+	r.swing()
+	r.Send("shielded_arm/joint_trajectory", &r.onward(pose(pan, -0.5), 2).Trajectory)
+	r.Run(seconds(2.5))
+	assert.InDelta(t, -0.5, r.Position[pan], 1e-9)
 	r.smooth()
 }
 
-// anyMove is a line, cubic or quintic that may be stamped, start at the arm, or start or end in motion.
-func (r *rig) anyMove(random *rand.Rand) *msgs.FollowJointTrajectoryGoal {
-	goal := r.Move(pose(pan, 4*random.Float64()-2, elbow, 1.2+0.4*random.Float64()), seconds(0.01+3*random.Float64()))
-	trajectory, fields := &goal.Trajectory, random.IntN(3)
+// anyMove may be stamped, start at the arm, or start or end in motion. It has 1, 2 or 3 fields: it is a line, cubic or quintic.
+func (r *rig) anyMove(random *rand.Rand, fields int) *msgs.FollowJointTrajectoryGoal {
+	reach := math.Pow(10, -2*random.Float64())
+	to := pose(pan, r.Position[pan]+reach*(4*random.Float64()-2-r.Position[pan]), elbow, r.Position[elbow]+reach*(1.2+0.4*random.Float64()-r.Position[elbow]))
+	goal := r.Move(to, seconds(0.01+3*reach*random.Float64()))
+	trajectory := &goal.Trajectory
 	for i := range trajectory.Points {
 		point := &trajectory.Points[i]
-		if point.Velocities = nil; fields > 0 {
+		if point.Velocities = nil; fields > 1 {
 			point.Velocities = []float64{float64(random.IntN(2)) * random.NormFloat64() / 2, 0, 0, 0, 0, 0}
 		}
-		if fields > 1 {
+		if fields > 2 {
 			point.Accelerations = make([]float64, 6)
 		}
 	}
@@ -106,66 +95,69 @@ func (r *rig) anyMove(random *rand.Rand) *msgs.FollowJointTrajectoryGoal {
 	return goal
 }
 
-func TestNoSequenceOfMovesAndCancelsOutrunsAJoint(t *testing.T) {
-	for seed := range uint64(6) {
-		r, random := start(t), rand.New(rand.NewPCG(seed, 2))
-		r.Delay = armsim.Step * time.Duration(5*seed) // up to the latency
-		for i := range 150 {
-			goal := r.Follow(r.anyMove(random))
-			if r.Run(seconds(0.6 * random.Float64())); random.IntN(4) == 0 {
-				goal.Cancel()
-				r.Run(seconds(0.1 * random.Float64()))
-			}
-			require.LessOrEqual(t, r.topSpeed, fastestStep, "seed %d, move %d", seed, i)
+// harry sends goals and topic messages at up to a pause apart, and disturbs some of them.
+func (r *rig) harry(random *rand.Rand, pause float64, fields func() int) {
+	for range 150 {
+		move := r.anyMove(random, fields())
+		if random.IntN(3) == 0 {
+			r.Send("shielded_arm/joint_trajectory", &move.Trajectory)
+		} else if goal := r.Follow(move); random.IntN(4) == 0 {
+			r.Run(seconds(pause * random.Float64()))
+			goal.Cancel()
 		}
-		assert.Greater(t, r.topSpeed, 1.0)
-		r.Core.Arm().Stop(r.Now())
-		r.Run(seconds(1))
-		r.succeeds(r.move(pose(), 3))
+		r.Run(seconds(pause * random.Float64()))
+		switch random.IntN(20) {
+		case 0:
+			r.People = []msgs.Detection3D{armsim.Person(0, 1.2+1.5*random.Float64())}
+		case 1, 2, 3:
+			r.People = nil
+		case 4:
+			r.Run(armsim.Step) // for the heartbeat
+			r.Hung = true
+			r.Run(seconds(0.2 * random.Float64()))
+			r.Hung = false
+		}
+	}
+	r.People = nil
+	r.Send("shielded_arm/joint_trajectory", &msgs.JointTrajectory{})
+	r.Run(seconds(1))
+}
+
+func TestNoSequenceOfMovesOutrunsAJoint(t *testing.T) {
+	for seed := range uint64(18) {
+		delay, pause := armsim.Step*time.Duration(seed%6*23/5), []float64{0.6, 0.1, 0.01}[seed/6%3]
+		t.Run(fmt.Sprintf("seed %d, %v away, %v s apart", seed, delay, pause), func(t *testing.T) {
+			r, random := start(t), rand.New(rand.NewPCG(seed, 2))
+			r.Delay = delay
+			r.harry(random, pause, func() int { return 2 + random.IntN(2) })
+			r.smooth()
+			r.harry(random, pause, func() int { return 1 + random.IntN(3) })
+			assert.LessOrEqual(t, r.topSpeed, fastestStep)
+			assert.Greater(t, r.topSpeed, 0.2)
+			r.succeeds(r.move(pose(), 3))
+		})
 	}
 }
 
-func FuzzTrajectory(f *testing.F) {
-	r := start(f)
-	move := func(to, duration float64) []byte {
-		return msgs.Append(nil, &r.Move(pose(pan, to), seconds(duration)).Trajectory)
-	}
-	f.Add(move(2, 2), move(2.2, 1.6), move(1, 100), uint8(175), uint8(100))
-	f.Add(move(1, 1), move(-1, 1), move(0, 1), uint8(25), uint8(25))
-	f.Fuzz(func(t *testing.T, first, second, third []byte, firstPause, secondPause uint8) {
-		r, pauses := start(t), []uint8{firstPause, secondPause, 100}
-		for i, cdr := range [][]byte{first, second, third} {
-			if trajectory := new(msgs.JointTrajectory); msgs.Unmarshal(cdr, trajectory) == nil {
-				decision := r.Core.Arm().Propose(r.Now(), "fuzzer", trajectory, false)
-				require.False(t, decision.Violates("check_failed"), decision.Reason())
-			}
-			r.Run(2 * armsim.Step * time.Duration(pauses[i]))
-		}
-		require.LessOrEqual(t, r.topSpeed, fastestStep)
-	})
-}
-
-func TestRapidReplacementOutrunsNoJointAtAnyDelayWithinLatency(t *testing.T) {
-	for seed, delay := range []float64{0, 0.01, 0.02, 0.03, 0.04, 0.048, 0.05} {
-		r, random := start(t), rand.New(rand.NewPCG(uint64(seed), 3))
-		r.Delay = seconds(delay)
-		for range 300 {
-			r.Follow(r.anyMove(random))
-			r.Run(seconds(0.1 * random.Float64()))
-		}
-		t.Logf("%v s away: up to %.3f rad/s", delay, r.topSpeed)
-		assert.LessOrEqual(t, r.topSpeed, fastestStep, "%v s away", delay)
-		assert.Greater(t, r.topSpeed, 0.5, "%v s away", delay)
-	}
-}
-
-func TestAStreamMovesTheArmAtAnyDelayWithinLatency(t *testing.T) {
-	for _, delay := range []float64{0, 0.03, 0.05} {
+func TestLinesInQuickSuccessionCannotAddUpTheirCorners(t *testing.T) {
+	for _, pause := range []float64{0, 0.01} {
 		r := start(t)
-		r.Delay = seconds(delay)
-		r.jog(pan, 0.5, 2)
-		t.Logf("%v s away: %.3f rad, at up to %.3f rad/s", delay, r.Position[pan], r.topSpeed)
-		assert.Greater(t, r.Position[pan], 0.5, "%v s away", delay)
-		assert.Less(t, r.topSpeed, 0.6, "%v s away", delay)
+		var speeds []float64
+		r.onStep = func() { speeds = append(speeds, r.Velocity[pan]) }
+		for i := range 8 {
+			goal := r.onward(pose(pan, 0.25*float64(i+1)), 1)
+			goal.Trajectory.Points[0].Velocities = nil
+			rest := r.onward(pose(pan, 0.26*float64(i+1)), 1.2).Trajectory.Points[0]
+			rest.Velocities = nil
+			goal.Trajectory.Points = append(goal.Trajectory.Points, rest)
+			r.Follow(goal)
+			r.Run(seconds(pause))
+		}
+		r.Run(seconds(0.5))
+		const window = int(100 * time.Millisecond / armsim.Step)
+		for i := range speeds[window:] {
+			require.LessOrEqual(t, speeds[i+window]-speeds[i], 2*0.1*6.0, "a corner, and a tenth of a second at the limit")
+		}
+		assert.Greater(t, r.topSpeed, 0.2)
 	}
 }

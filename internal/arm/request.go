@@ -83,23 +83,31 @@ func (r *request) read(t *msgs.JointTrajectory, joints []string, clock time.Dura
 			return invalid("Point %d is due at %v s; times must rise, from 0 to at most %v s", i, to.Time, maxDuration)
 		}
 	}
-	if over := (clock - r.stamp).Seconds() - r.points[len(r.points)-1].Time; r.stamp != 0 && over > 0 {
+	if over := -r.left(clock); over > 0 {
 		return &outcome{msgs.TrajectoryOldHeaderTimestamp, fmt.Sprintf("By its stamp, the trajectory ended %.3g s ago", over)}
 	}
+	if r.goal == nil {
+		r.points = withoutPadding(r.points)
+	}
 	return nil
+}
+
+// left is how long the request has still to run, in seconds.
+func (r *request) left(clock time.Duration) float64 {
+	return r.points[len(r.points)-1].Time + (cmp.Or(r.stamp, clock) - clock).Seconds()
 }
 
 // timed is the request's points with their times counted from the plan's start. A late trajectory is joined midway by
 // an arm that is moving already; an arm at rest runs all of it, late.
 func (m *Machine) timed(r *request, p *plan) []spline.Point {
-	points, delay, lead := slices.Clone(r.points), 0.0, (p.handover - m.clock()).Seconds()
-	if r.stamp != 0 && (r.stamp > m.clock() || !p.atRest) {
-		delay = (r.stamp - m.clock()).Seconds()
+	points, delay := slices.Clone(r.points), 0.0
+	if r.stamp != 0 && p.atRest {
+		delay = max(0, r.stamp-m.clock()).Seconds()
+	} else if r.stamp != 0 {
+		delay = (r.stamp - p.handover).Seconds()
 	}
-	if last := points[len(points)-1]; !p.atRest && last.Velocity != nil && last.Time+delay < lead+soonest {
-		return []spline.Point{carriedOn(last, lead, max(last.Time+delay, soonest))}
-	} else if r.stamp != 0 && !p.atRest {
-		delay -= lead
+	if p.steered = !p.atRest && r.streams(m.clock(), p.handover); p.steered {
+		return []spline.Point{m.steer(r, p)}
 	}
 	for i := range points {
 		points[i].Time += delay
@@ -107,16 +115,10 @@ func (m *Machine) timed(r *request, p *plan) []spline.Point {
 	for !p.atRest && len(points) > 1 && (points[0].Time == 0 || r.stamp != 0 && points[0].Time < soonest) {
 		points = points[1:]
 	}
-	return points
-}
-
-// carriedOn moves a stream's point on at its own velocity, since the arm will have passed it by the handover.
-func carriedOn(point spline.Point, lead, due float64) spline.Point {
-	point.Time, point.Position = due, slices.Clone(point.Position)
-	for j, velocity := range point.Velocity {
-		point.Position[j] += velocity * lead
+	if !p.atRest && points[0].Time < soonest && len(points) == 1 {
+		points[0].Time = soonest
 	}
-	return point
+	return points
 }
 
 // fromArm puts the arm's state in front of the points, as the controller does. The controller would jump to a

@@ -46,14 +46,16 @@ type change = func(*profile.Profile)
 func start(t testing.TB, changes ...change) *rig { return startAt(t, armsim.Home(), changes...) }
 
 func startAt(t testing.TB, pose []float64, changes ...change) *rig {
-	p, err := armsim.Profile()
-	require.NoError(t, err)
-	for _, change := range changes {
-		change(p)
-	}
 	if len(changes) > 0 {
+		p, err := armsim.Profile()
+		require.NoError(t, err)
+		for _, change := range changes {
+			change(p)
+		}
 		return watch(t, p, armsim.Description(), pose)
 	}
+	p, err := stockProfile()
+	require.NoError(t, err)
 	model, err := stockModel()
 	require.NoError(t, err)
 	r := watch(t, p, "", pose)
@@ -62,10 +64,11 @@ func startAt(t testing.TB, pose []float64, changes ...change) *rig {
 	return r
 }
 
-// Fitting the body and compiling the policy take longer than most tests.
+// Reading the profile, fitting the body and compiling the policy take longer than most tests.
 var (
-	stockModel = sync.OnceValues(func() (*arm.Model, error) {
-		p, err := armsim.Profile()
+	stockProfile = sync.OnceValues(armsim.Profile)
+	stockModel   = sync.OnceValues(func() (*arm.Model, error) {
+		p, err := stockProfile()
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,8 @@ type Controller struct {
 	Position, Velocity []float64
 	// Received is every trajectory that it has been sent.
 	Received []msgs.JointTrajectory
+	// TakesMovingEnd is allow_nonzero_velocity_at_trajectory_end, which Humble sets and Jazzy does not.
+	TakesMovingEnd bool
 
 	points []msgs.JointTrajectoryPoint // timed on the ROS clock, starting with the state on arrival
 }
@@ -32,7 +34,7 @@ func (c *Controller) Take(now time.Duration, t *msgs.JointTrajectory, position, 
 		return false
 	}
 	last := t.Points[len(t.Points)-1]
-	if start+last.TimeFromStart.Duration() < now || slices.ContainsFunc(last.Velocities, func(v float64) bool { return v*v > 1e-14 }) {
+	if start+last.TimeFromStart.Duration() < now || !c.TakesMovingEnd && slices.ContainsFunc(last.Velocities, func(v float64) bool { return v*v > 1e-14 }) {
 		return false
 	}
 	points := []msgs.JointTrajectoryPoint{{

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"motionshield/config"
@@ -54,28 +55,31 @@ type Rig struct {
 	GripEffort                 float64 // the last that the gripper was sent
 	People, Objects            []msgs.Detection3D
 
-	Delay   time.Duration   // of every message to the controllers and back
-	Lag     time.Duration   // of the joints behind the controller
-	Stalled bool            // the joints do not move, as in a protective stop
-	Absent  bool            // the controllers refuse every goal
-	Hung    bool            // the shield gets no events, so the dead man acts
-	Busy    time.Duration   // how long each decision seems to take
-	Silent  map[string]bool // topics that are not sent
+	Delay     time.Duration   // of every message to the controllers and back
+	Lag       time.Duration   // of the joints behind the controller
+	Stalled   bool            // the joints do not move, as in a protective stop
+	Absent    bool            // the controllers refuse every goal
+	GoalsLost bool            // on their way to the controllers
+	GoalDelay time.Duration   // of a call, beyond Delay
+	Hung      bool            // the shield gets no events, so the dead man acts
+	Busy      time.Duration   // how long each decision seems to take
+	Silent    map[string]bool // topics that are not sent
 
 	OnStep    func()
 	OnJoints  func(*msgs.JointState) // may spoil the message
 	OnRecord  func(*machine.Record)
 	OnPublish func(topic string, message msgs.Message)
 
-	profile   *profile.Profile
-	ports     machine.Ports
-	commanded [][2][]float64 // recent positions and velocities, oldest first
-	due       []event
-	will      []byte
-	beat      time.Duration
-	served    [2]served // by the arm's controller and the gripper's
-	fingersTo float64
-	goals     uint64
+	profile     *profile.Profile
+	ports       machine.Ports
+	commanded   [][2][]float64 // recent positions and velocities, oldest first
+	due         []event
+	will        []byte
+	willChanged bool
+	beat        time.Duration
+	served      [2]served // by the arm's controller and the gripper's
+	fingersTo   float64
+	goals       uint64
 }
 
 type event struct {
@@ -129,6 +133,10 @@ func (r *Rig) Run(span time.Duration) { r.RunUntil(span, func() bool { return fa
 // RunUntil lets time pass until a condition holds, or for at most a span, and reports whether it holds.
 func (r *Rig) RunUntil(span time.Duration, done func() bool) bool {
 	for end := r.Time + span; r.Time < end && !done(); {
+		if r.willChanged && !r.Hung {
+			r.heartbeat()
+		}
+		r.willChanged = false
 		r.Time += Step
 		r.move()
 		for len(r.due) > 0 && r.due[0].at <= r.Time {
@@ -145,7 +153,11 @@ func (r *Rig) RunUntil(span time.Duration, done func() bool) bool {
 	return done()
 }
 
-func (r *Rig) later(run func()) { r.due = append(r.due, event{r.Time + r.Delay, run}) }
+// later keeps the order of messages that are equally delayed.
+func (r *Rig) later(extra time.Duration, run func()) {
+	at := r.Time + r.Delay + extra
+	r.due = slices.Insert(r.due, sort.Search(len(r.due), func(i int) bool { return r.due[i].at > at }), event{at, run})
+}
 
 func (r *Rig) move() {
 	r.Controller.update(r.Now().ROS)
@@ -199,7 +211,12 @@ func (r *Rig) tick() {
 		return
 	}
 	r.Core.Tick(r.Now())
-	r.beat, r.will = r.Time, nil
+	r.heartbeat()
+}
+
+// heartbeat follows each tick, and each event in which the arm's controller was sent something.
+func (r *Rig) heartbeat() {
+	r.beat, r.will, r.willChanged = r.Time, nil, false
 	for _, output := range r.ports.Outputs {
 		if output.LastWill == nil {
 			continue

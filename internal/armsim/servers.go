@@ -37,6 +37,7 @@ func (r *Rig) Abort(result *msgs.FollowJointTrajectoryResult) {
 func (r *Rig) Publish(topic string, message msgs.Message) {
 	if topic == r.profile.Arm.TrajectoryTopic() {
 		r.toController(msgs.Append(nil, message))
+		r.willChanged = true
 	}
 	if r.OnPublish != nil {
 		r.OnPublish(topic, message)
@@ -44,7 +45,7 @@ func (r *Rig) Publish(topic string, message msgs.Message) {
 }
 
 func (r *Rig) toController(cdr []byte) {
-	r.later(func() {
+	r.later(0, func() {
 		var t msgs.JointTrajectory
 		if msgs.Unmarshal(cdr, &t) == nil {
 			r.Controller.Take(r.Now().ROS, &t, r.Position, r.Velocity)
@@ -59,7 +60,7 @@ func (r *Rig) Call(service string, request msgs.Message, answer func(machine.Now
 	}
 	cdr := msgs.Append(nil, request)
 	reply := func(response msgs.Message) {
-		r.later(func() {
+		r.later(0, func() {
 			if !r.Hung {
 				r.Core.Do(r.Now(), func() { answer(r.Now(), msgs.Append(nil, response)) })
 			}
@@ -67,9 +68,12 @@ func (r *Rig) Call(service string, request msgs.Message, answer func(machine.Now
 	}
 	goal, start := &r.served[1], r.startGripper
 	if strings.HasPrefix(service, r.profile.Arm.Controller+"/") {
-		goal, start = &r.served[0], r.startArm
+		goal, start, r.willChanged = &r.served[0], r.startArm, true
 	}
-	r.later(func() {
+	if r.GoalsLost {
+		return
+	}
+	r.later(r.GoalDelay, func() {
 		id := msgs.UUID(cdr[4:20]) // every request of an action starts with the goal's ID
 		switch path.Base(service) {
 		case "send_goal":

@@ -2,8 +2,8 @@ package spline
 
 import "math"
 
-// cornerTime is how long a servo is taken to spend on a jump in velocity, such as the corner between two lines.
-const cornerTime = 0.1
+// CornerTime is how long a servo is taken to spend on a jump in velocity, such as the corner between two lines.
+const CornerTime = 0.1
 
 // Limits holds a positive bound for each joint.
 type Limits struct{ Velocity, Acceleration []float64 }
@@ -48,7 +48,7 @@ func (c *Curve) Demand(limits Limits, entry []float64) Demand {
 		if s > 0 && s < c.Segments() && !c.linear(s-1) && !c.linear(s) {
 			continue
 		}
-		spread := cornerTime
+		spread := CornerTime
 		if s > 0 && s < c.Segments() { // corners that follow closely must each be done before the next
 			spread = min(spread, (c.Points[s+1].Time-c.Points[s-1].Time)/2)
 		}

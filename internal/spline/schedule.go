@@ -9,9 +9,10 @@ import (
 const (
 	rampStep     = 0.02 // the rate changes evenly for this long at a time
 	ShortestStep = 1e-4 // closer waypoints would be spoilt by rounding their times to nanoseconds
-	// A segment is sent again as cubics, which can change pace, of about this length and at most this many.
-	cubicLength   = 0.04
-	cubicsAtMost  = 16
+	// A segment is sent again as cubics, which can change pace: no longer than this, no further off it, and at most this many.
+	cubicLength   = 0.1
+	cubicError    = 1e-7
+	cubicsAtMost  = 64
 	historyLength = 2.0
 )
 
@@ -93,48 +94,65 @@ func (s Schedule) step(m mark, rate float64, limits []float64) mark {
 	return mark{m.time + duration, along, next}
 }
 
-// Waypoints is what to send to a controller so that it follows the schedule. Their times count from the given one.
-func (s Schedule) Waypoints(from float64) []Point {
+// Waypoints is what to send to a controller so that it follows the schedule from one time, from which their own
+// count, to another or to the end.
+func (s Schedule) Waypoints(from, until float64) []Point {
 	from = max(from, s.marks[0].time)
 	end, _ := s.End()
+	last := mark{time: min(end, until)}
+	if last.along, last.rate = s.At(last.time); last.rate > 0 && end <= until {
+		last.along = s.Curve.Duration()
+	}
 	var points []Point
-	add := func(t, along, rate float64) {
-		if n := len(points); n == 0 || t-from >= points[n-1].Time+ShortestStep && t <= end-ShortestStep {
-			points = append(points, s.Curve.point(t-from, along, rate))
+	add := func(at mark) {
+		if n := len(points); n == 0 || at.time-from >= points[n-1].Time+ShortestStep && at.time <= last.time-ShortestStep {
+			points = append(points, s.Curve.point(at.time-from, at.along, at.rate))
 		}
 	}
 	m := mark{time: from}
 	m.along, m.rate = s.At(from)
-	last := mark{time: end}
-	if last.along, last.rate = s.At(end); last.rate > 0 {
-		last.along = s.Curve.Duration()
-	}
 	for _, next := range append(slices.Clone(s.marks), last) {
-		if next.time < from {
+		if next.time < from || next.time > last.time {
 			continue
 		}
-		add(m.time, m.along, m.rate)
-		if m.rate == next.rate && m.rate > 0 {
-			s.Curve.eachKnot(m.along, next.along, cubicLength*m.rate, func(along float64) { add(m.time+(along-m.along)/m.rate, along, m.rate) })
-		}
+		add(m)
+		s.Curve.eachKnot(m.along, next.along, func(along float64) { add(m.towards(next, along)) })
 		m = next
 	}
-	return append(points, s.Curve.point(max(end-from, ShortestStep), last.along, 0))
+	if end <= until {
+		last.rate = 0
+	}
+	return append(points, s.Curve.point(max(last.time-from, ShortestStep), last.along, last.rate))
+}
+
+// towards is the mark at a place between this one and the next.
+func (m mark) towards(next mark, along float64) mark {
+	rate := math.Sqrt(m.rate*m.rate + (next.rate*next.rate-m.rate*m.rate)*(along-m.along)/(next.along-m.along))
+	return mark{m.time + 2*(along-m.along)/(m.rate+rate), along, rate}
 }
 
 // eachKnot visits the times between two where a cubic must start for the whole to match the curve.
-func (c *Curve) eachKnot(from, to, length float64, visit func(float64)) {
+func (c *Curve) eachKnot(from, to float64, visit func(float64)) {
 	for s := c.SegmentAt(from); s < c.Segments() && c.Points[s].Time < to; s++ {
-		start, duration, cubics := c.Points[s].Time, c.Points[s+1].Time-c.Points[s].Time, 1.0
-		if !c.linear(s) {
-			cubics = min(cubicsAtMost, math.Ceil(duration/length))
-		}
+		start, duration, cubics := c.Points[s].Time, c.Points[s+1].Time-c.Points[s].Time, c.cubicsFor(s)
 		for i := range int(cubics) {
 			if t := start + duration*float64(i)/cubics; t > from && t < to {
 				visit(t)
 			}
 		}
 	}
+}
+
+// cubicsFor is how many equal cubics stand in for a segment. One of length h is off by at most h⁴/384 of the fourth derivative.
+func (c *Curve) cubicsFor(segment int) float64 {
+	if c.linear(segment) {
+		return 1
+	}
+	duration, snap := c.Points[segment+1].Time-c.Points[segment].Time, 0.0
+	for _, p := range c.polynomials[segment*c.Joints : (segment+1)*c.Joints] {
+		snap = max(snap, math.Abs(24*p[4]), math.Abs(24*p[4]+120*p[5]*duration))
+	}
+	return min(cubicsAtMost, math.Ceil(duration/min(cubicLength, math.Sqrt(math.Sqrt(384*cubicError/snap)))))
 }
 
 // point has no velocity on a line, so that the controller keeps to the line and cuts no corner.

@@ -110,7 +110,7 @@ func TestChangesOfPaceKeepToThePathAndTheLimits(t *testing.T) {
 			if end, _ := schedule.End(); from >= end {
 				continue
 			}
-			sent := New(schedule.Waypoints(from))
+			sent := New(schedule.Waypoints(from, math.Inf(1)))
 			for i := range 101 {
 				t0 := sent.Duration() * float64(i) / 100
 				along, _ := schedule.At(from + t0)
