@@ -65,6 +65,8 @@ func TestTouchChangesExactlyAtTheClearance(t *testing.T) {
 			room := clearance(b, from, to)
 			x, y, touches := b.Touch(from, to, max(room, 0))
 			require.True(t, touches && b.Has(x, y), "%v to %v at %v", from, to, room)
+			_, _, cut := b.Touch(from, to, 0)
+			require.Equal(t, cut, b.Cuts(from, to), "%v to %v", from, to)
 			if room > 1e-6 {
 				_, _, touches = b.Touch(from, to, room-1e-6)
 				require.False(t, touches, "%v to %v under %v", from, to, room)

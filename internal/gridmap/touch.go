@@ -40,6 +40,34 @@ func (b *Bitmap) Touch(from, to geom.Vec2, radius float64) (x, y int, touches bo
 	return 0, 0, false
 }
 
+// Cuts is a quicker Touch for a line with no width, which does not say where.
+func (b *Bitmap) Cuts(from, to geom.Vec2) bool {
+	if !b.holds(from, roundingSlack) || !b.holds(to, roundingSlack) {
+		return true
+	}
+	if to.Y < from.Y {
+		from, to = to, from
+	}
+	slope, enters := (to.X-from.X)/(to.Y-from.Y), from.X
+	for y, last := int(from.Y-roundingSlack), int(to.Y+roundingSlack); y <= last; y++ {
+		leaves := to.X
+		if top := float64(y + 1); top < to.Y {
+			leaves = from.X + slope*max(top-from.Y, 0)
+		}
+		west, east := enters, leaves
+		if east < west {
+			west, east = east, west
+		}
+		if _, hit := b.firstIn(y, int(west-roundingSlack), int(east+roundingSlack)); hit {
+			return true
+		}
+		if from.Y < to.Y { // a level line on the border of two rows lies wholly in both
+			enters = leaves
+		}
+	}
+	return false
+}
+
 // TouchWithin is Touch for the region that some edges enclose, grown by a radius. It is exact if that is convex.
 // A hollow counts as filled wherever the region lies on both sides of it in a row.
 func (b *Bitmap) TouchWithin(edges [][2]geom.Vec2, radius float64) (x, y int, touches bool) {

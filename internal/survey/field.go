@@ -29,9 +29,11 @@ type field struct {
 func newField(blocked *gridmap.Bitmap) *field {
 	f := &field{blocked: blocked, width: int32(blocked.Width), height: int32(blocked.Height)}
 	f.toWall = make([]cell, (blocked.Width+2)*(blocked.Height+2))
-	for c := range f.cells {
-		if !blocked.Has(int(c.x), int(c.y)) {
-			f.toWall[f.index(c)] = cell{-c.x - 1, 0}
+	for y := range f.height {
+		for x, row := int32(0), f.row(y); x < f.width; x++ {
+			if !blocked.Has(int(x), int(y)) {
+				row[x+1] = cell{-x - 1, 0}
+			}
 		}
 	}
 	for y := range f.height {
@@ -43,21 +45,27 @@ func newField(blocked *gridmap.Bitmap) *field {
 	return f
 }
 
+// row has the cell at x in place x+1.
+func (f *field) row(y int32) []cell { return f.toWall[f.index(cell{-1, y}):][:f.width+2] }
+
 func (f *field) relaxRow(y, behind int32) {
-	relax := func(c, step cell) {
-		own := &f.toWall[f.index(c)]
-		if via := f.toWall[f.index(c.plus(step))].plus(step); via.squared() < own.squared() {
-			*own = via
+	nearer := func(own, via cell) cell {
+		if via.squared() < own.squared() {
+			return via
+		}
+		return own
+	}
+	row, last := f.row(y), f.row(y+behind)
+	for i := 1; i < len(row)-1; i++ {
+		if own := row[i]; own != (cell{}) {
+			own = nearer(own, last[i].plus(cell{0, behind}))
+			own = nearer(own, last[i-1].plus(cell{-1, behind}))
+			own = nearer(own, last[i+1].plus(cell{1, behind}))
+			row[i] = nearer(own, row[i-1].plus(cell{-1, 0}))
 		}
 	}
-	for x := range f.width {
-		relax(cell{x, y}, cell{0, behind})
-		relax(cell{x, y}, cell{-1, behind})
-		relax(cell{x, y}, cell{1, behind})
-		relax(cell{x, y}, cell{-1, 0})
-	}
-	for x := f.width - 1; x >= 0; x-- {
-		relax(cell{x, y}, cell{1, 0})
+	for i := len(row) - 2; i > 0; i-- {
+		row[i] = nearer(row[i], row[i+1].plus(cell{1, 0}))
 	}
 }
 
@@ -73,13 +81,19 @@ func (f *field) cells(yield func(cell) bool) {
 
 func (f *field) index(c cell) int { return int(c.y+1)*int(f.width+2) + int(c.x+1) }
 
+// offset is what a step adds to an index.
+func (f *field) offset(step cell) int { return int(step.y)*int(f.width+2) + int(step.x) }
+
 func (f *field) wallStep(c cell) cell { return f.toWall[f.index(c)] }
 
 // clearance is from the cell's centre to the nearest wall's face.
 func (f *field) clearance(c cell) float64 { return f.wallStep(c).vec().Len() - 0.5 }
 
 // opposed reports whether two directions are more than 150 degrees apart, as the two sides of a passage are.
-func opposed(a, b geom.Vec2) bool { return a.Dot(b) < -math.Sqrt(3)/2*a.Len()*b.Len() }
+func opposed(a, b cell) bool {
+	dot := float64(int64(a.x)*int64(b.x) + int64(a.y)*int64(b.y))
+	return dot < 0 && 4*dot*dot > 3*float64(a.squared())*float64(b.squared())
+}
 
 // passage measures the gap that a free cell lies in, by walking away from its nearest wall until the wall
 // opposite is the nearer. The width is infinite where there is no such wall within limit.
@@ -88,7 +102,7 @@ func (f *field) passage(c cell, limit float64) (middle geom.Vec2, width float64)
 	near := c.plus(f.wallStep(c))
 	for distance := 0.0; toNear.Len()+distance <= limit/2+2; distance++ {
 		at := cellAt(c.centre().Sub(toNear.Scale(distance / toNear.Len())))
-		if far := at.plus(f.wallStep(at)); opposed(toNear, far.minus(c).vec()) {
+		if far := at.plus(f.wallStep(at)); opposed(f.wallStep(c), far.minus(c)) {
 			across := far.minus(near).vec()
 			return near.centre().Add(across.Scale(0.5)), math.Hypot(max(math.Abs(across.X)-1, 0), max(math.Abs(across.Y)-1, 0))
 		}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"motionshield/internal/geom"
 )
 
 // pinches measures every cell along the passages, or along the route, so none can fall between samples.
@@ -51,83 +49,11 @@ func (s *surveyor) narrowest(chain []cell) (sites []site) {
 	return sites
 }
 
-func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
-	var sites []site
-	seen, spacing := make([]int32, len(s.on)), s.viewSpacing()
-	nearScreens := s.screens.Grown(s.inCells(s.options.Sight))
-	var visit int32
-	for _, chain := range chains {
-		for i := 0; i < len(chain); i += spacing {
-			visit++
-			if nearScreens.Has(int(chain[i].x), int(chain[i].y)) && s.passed(chain[i].centre(), s.clearance(chain[i])+1) {
-				sites = append(sites, s.hiddenFrom(chain[i], seen, visit)...)
-			}
-		}
-	}
-	for _, corner := range distinct(sites) {
-		sight := s.inMetres(corner.size)
-		findings = append(findings, Finding{
-			Kind: BlindCorner, Position: s.position(corner.at), Sight: sight,
-			Reason: fmt.Sprintf("a person %.2f m away can be hidden here", sight),
-		})
-	}
-	return findings
-}
-
-// step is a cell to walk to, and how many more lie between it and the next look.
-type step struct {
-	cell
-	untilLook int
-}
-
-// hiddenFrom walks outwards along the passages, and notes the corner wherever one passes out of sight.
-func (s *surveyor) hiddenFrom(viewer cell, seen []int32, visit int32) (sites []site) {
-	eye, sight := viewer.centre(), s.inCells(s.options.Sight)
-	seen[s.index(viewer)] = visit
-	spacing := s.viewSpacing()
-	queue := append(s.queue[:0], step{viewer, spacing})
-	for i := 0; i < len(queue); i++ {
-		at, untilLook := queue[i].cell, queue[i].untilLook-1
-		line := at.centre().Sub(eye)
-		if line.Len() > sight {
-			continue
-		}
-		if untilLook == 0 {
-			if corner, hides := s.cornerOn(eye, line); hides {
-				sites = append(sites, site{at: corner, size: line.Len(), reach: s.inCells(samePlace)})
-				continue
-			}
-			untilLook = spacing
-		}
-		for _, side := range sides() {
-			if next := at.plus(side); s.has(next) && seen[s.index(next)] != visit {
-				seen[s.index(next)] = visit
-				queue = append(queue, step{next, untilLook})
-			}
-		}
-	}
-	s.queue = queue
-	return sites
-}
-
-func (s *surveyor) viewSpacing() int { return max(int(s.inCells(viewStep)), 1) }
-
-// cornerOn is the middle of what blocks a line of sight, if that is as wide as a person.
-func (s *surveyor) cornerOn(eye, line geom.Vec2) (corner geom.Vec2, hides bool) {
-	person, shoulder := eye.Add(line), line.Left().Scale(s.inCells(halfShoulders)/line.Len())
-	x, y, blocked := s.screens.Touch(eye, person, 0)
-	if !blocked || !s.hidden(eye.Add(shoulder), person.Add(shoulder)) || !s.hidden(eye.Sub(shoulder), person.Sub(shoulder)) {
-		return corner, false
-	}
-	farX, farY, _ := s.screens.Touch(person, eye, 0)
-	return geom.Vec2{X: float64(x+farX+1) / 2, Y: float64(y+farY+1) / 2}, true
-}
-
 // junctions are the forks of the skeleton. Forks that share one open space are one junction.
 func (s *surveyor) junctions() (findings []Finding) {
 	var forks []site
-	for c := range s.cells {
-		if s.has(c) && s.extraWays(c) > 0 {
+	for _, c := range s.along {
+		if s.extraWays(c) > 0 {
 			fork := site{at: c.centre(), size: -s.clearance(c), reach: max(1.5*s.clearance(c), s.inCells(samePlace))} // the roomiest comes first
 			forks = append(forks, slices.Repeat([]site{fork}, s.extraWays(c))...)
 		}

@@ -1,14 +1,27 @@
 package survey
 
 import (
+	"math"
 	"slices"
 
+	"motionshield/internal/geom"
 	"motionshield/internal/gridmap"
 )
 
-// newScreens marks what could hide a person: the blocked cells, less those of things narrower than width.
+// screens is what could hide a person.
+type screens struct{ rows, columns *gridmap.Bitmap }
+
+// hide reports whether a screen stands between two points. It scans the way that takes fewer steps.
+func (s screens) hide(from, to geom.Vec2) bool {
+	if math.Abs(to.Y-from.Y) > math.Abs(to.X-from.X) {
+		return s.columns.Cuts(geom.Vec2{X: from.Y, Y: from.X}, geom.Vec2{X: to.Y, Y: to.X})
+	}
+	return s.rows.Cuts(from, to)
+}
+
+// newScreens marks the blocked cells, less those of things narrower than width.
 // Cells are one thing if a robot of the radius cannot pass between them. Both lengths are in cells.
-func newScreens(f *field, grid *gridmap.Grid, radius, width float64) *gridmap.Bitmap {
+func newScreens(f *field, grid *gridmap.Grid, radius, width float64) screens {
 	wide, seen := *grid, make([]bool, len(f.toWall))
 	wide.Cells = slices.Clone(grid.Cells)
 	var thing []cell
@@ -23,7 +36,7 @@ func newScreens(f *field, grid *gridmap.Grid, radius, width float64) *gridmap.Bi
 			if f.isWall(c) {
 				low, high = cell{min(low.x, c.x), min(low.y, c.y)}, cell{max(high.x, c.x), max(high.y, c.y)}
 			}
-			for _, side := range sides() {
+			for _, side := range &sides {
 				if next := c.plus(side); grid.Contains(int(next.x), int(next.y)) && !seen[f.index(next)] && f.skirts(next, radius, grid) {
 					seen[f.index(next)], thing = true, append(thing, next)
 				}
@@ -35,7 +48,8 @@ func newScreens(f *field, grid *gridmap.Grid, radius, width float64) *gridmap.Bi
 			}
 		}
 	}
-	return wide.Blocked(false)
+	rows := wide.Blocked(false)
+	return screens{rows, rows.Transposed()}
 }
 
 func (f *field) isWall(c cell) bool { return f.wallStep(c) == cell{} }

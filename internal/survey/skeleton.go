@@ -8,42 +8,64 @@ import (
 // skeleton is the middle line of every passage that the robot fits, one cell wide and joined edge to edge.
 type skeleton struct {
 	*field
-	on []bool
+	on    []bool
+	along []cell // the cells that are on, row by row
 }
 
-func sides() [4]cell { return [4]cell{{1, 0}, {0, 1}, {-1, 0}, {0, -1}} }
+// The steps to the cells that share a side with one, and to all eight around it.
+var (
+	sides = [4]cell{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
+	ring  = [8]cell{{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}}
+)
 
 // newSkeleton peels the free space from the walls inwards without changing what is joined to what.
 // A branch survives only if it leads more than stub cells beyond the space it leaves.
 func newSkeleton(f *field, radius, stub float64) *skeleton {
-	s := &skeleton{f, make([]bool, len(f.toWall))}
-	var layers [][]cell
-	for c := range f.cells {
-		if clearance := f.clearance(c); clearance > radius {
-			s.on[f.index(c)] = true
-			depth := int(4 * clearance)
-			for len(layers) <= depth {
-				layers = append(layers, nil)
-			}
-			layers[depth] = append(layers[depth], c)
-		}
-	}
+	s := &skeleton{field: f, on: make([]bool, len(f.toWall))}
 	var left []cell
-	for _, layer := range layers {
+	for _, layer := range s.layers(radius) {
 		s.peel(layer, s.midway)
-		left = append(left, slices.DeleteFunc(layer, func(c cell) bool { return !s.has(c) })...)
+		left = append(left, slices.DeleteFunc(layer, s.lacks)...)
 	}
-	s.peel(left, func(c cell) bool { return s.degree(c) == 1 })
-	for s.prune(stub) {
+	s.along = slices.SortedFunc(slices.Values(left), func(a, b cell) int { return f.index(a) - f.index(b) })
+	for pruned := true; pruned; pruned = s.prune(stub) {
 		s.peel(left, func(c cell) bool { return s.degree(c) == 1 })
+		s.along = slices.DeleteFunc(s.along, s.lacks)
 	}
 	return s
 }
 
+// layers turns on every cell that the robot fits, and lists them by their clearance, in quarters of a cell.
+func (s *skeleton) layers(radius float64) [][]cell {
+	var sizes []int
+	for c := range s.cells {
+		if clearance := s.clearance(c); clearance > radius {
+			s.on[s.index(c)] = true
+			for len(sizes) <= int(4*clearance) {
+				sizes = append(sizes, 0)
+			}
+			sizes[int(4*clearance)]++
+		}
+	}
+	layers := make([][]cell, len(sizes))
+	for depth, size := range sizes {
+		layers[depth] = make([]cell, 0, size)
+	}
+	for c := range s.cells {
+		if s.has(c) {
+			depth := int(4 * s.clearance(c))
+			layers[depth] = append(layers[depth], c)
+		}
+	}
+	return layers
+}
+
+func (s *skeleton) lacks(c cell) bool { return !s.has(c) }
+
 func (s *skeleton) has(c cell) bool { return s.on[s.index(c)] }
 
 func (s *skeleton) degree(c cell) (count int) {
-	for _, side := range sides() {
+	for _, side := range &sides {
 		if s.has(c.plus(side)) {
 			count++
 		}
@@ -65,40 +87,49 @@ func (s *skeleton) extraWays(c cell) int {
 
 // midway reports whether the cell lies between facing walls. The corners of a room do not count.
 func (s *skeleton) midway(c cell) bool {
-	for _, side := range sides() {
-		if opposed(s.wallStep(c).vec(), s.wallStep(c.plus(side)).plus(side).vec()) {
-			return true
-		}
-	}
-	return false
+	i, up := s.index(c), s.offset(cell{0, 1})
+	own := s.toWall[i]
+	return opposed(own, s.toWall[i+1].plus(cell{1, 0})) || opposed(own, s.toWall[i+up].plus(cell{0, 1})) ||
+		opposed(own, s.toWall[i-1].plus(cell{-1, 0})) || opposed(own, s.toWall[i-up].plus(cell{0, -1}))
 }
 
 // peel removes the cells that join nothing together, until none of them can go.
 func (s *skeleton) peel(cells []cell, keep func(cell) bool) {
-	for queue := slices.Clone(cells); len(queue) > 0; queue = queue[1:] {
-		c := queue[0]
-		if !s.has(c) || s.arms(c) != 1 || keep(c) {
-			continue
-		}
-		s.on[s.index(c)] = false
-		for _, side := range sides() {
-			for _, next := range [2]cell{c.plus(side), c.plus(side).plus(cell{-side.y, side.x})} {
-				if s.has(next) && s.wallStep(next).squared() <= s.wallStep(c).squared() {
-					queue = append(queue, next)
+	var offsets [len(ring)]int
+	for k, step := range ring {
+		offsets[k] = s.offset(step)
+	}
+	for len(cells) > 0 {
+		var again []cell
+		for _, c := range cells {
+			i := s.index(c)
+			if !s.on[i] || s.arms(i) != 1 || keep(c) {
+				continue
+			}
+			s.on[i] = false
+			depth := s.toWall[i].squared()
+			for k, offset := range &offsets {
+				if next := i + offset; s.on[next] && s.toWall[next].squared() <= depth {
+					again = append(again, c.plus(ring[k]))
 				}
 			}
 		}
+		cells = again
 	}
 }
 
-// arms counts the separate groups of neighbours that the cell joins (Yokoi's connectivity number).
-func (s *skeleton) arms(c cell) (count int) {
-	for _, side := range sides() {
-		left := cell{-side.y, side.x}
-		if s.has(c.plus(side)) && (!s.has(c.plus(side).plus(left)) || !s.has(c.plus(left))) {
+// arms counts the separate groups of neighbours that the cell at an index joins (Yokoi's connectivity number).
+func (s *skeleton) arms(i int) (count int) {
+	up := s.offset(cell{0, 1})
+	arm := func(side, left int) {
+		if s.on[i+side] && (!s.on[i+side+left] || !s.on[i+left]) {
 			count++
 		}
 	}
+	arm(1, up)
+	arm(up, -1)
+	arm(-1, -up)
+	arm(-up, 1)
 	return count
 }
 
@@ -130,15 +161,15 @@ func (s *skeleton) prune(stub float64) bool {
 
 // chains cuts the skeleton at its ends and forks. A ring with neither is one chain.
 func (s *skeleton) chains() (all [][]cell) {
-	walked := map[cell]bool{}
+	walked := make([]bool, len(s.on))
 	for _, rings := range []bool{false, true} {
-		for start := range s.cells {
-			if !s.has(start) || (s.degree(start) == 2) != rings || walked[start] {
+		for _, start := range s.along {
+			if (s.degree(start) == 2) != rings || walked[s.index(start)] {
 				continue
 			}
-			walked[start] = true
-			for _, side := range sides() {
-				if next := start.plus(side); s.has(next) && !walked[next] {
+			walked[s.index(start)] = true
+			for _, side := range &sides {
+				if next := start.plus(side); s.has(next) && !walked[s.index(next)] {
 					all = append(all, s.follow([]cell{start, next}, walked))
 				}
 			}
@@ -147,11 +178,11 @@ func (s *skeleton) chains() (all [][]cell) {
 	return all
 }
 
-func (s *skeleton) follow(chain []cell, walked map[cell]bool) []cell {
-	for at := chain[1]; s.degree(at) == 2 && !walked[at]; at = chain[len(chain)-1] {
-		walked[at] = true
+func (s *skeleton) follow(chain []cell, walked []bool) []cell {
+	for at := chain[1]; s.degree(at) == 2 && !walked[s.index(at)]; at = chain[len(chain)-1] {
+		walked[s.index(at)] = true
 		before := chain[len(chain)-2]
-		for _, side := range sides() {
+		for _, side := range &sides {
 			if next := at.plus(side); s.has(next) && next != before {
 				chain = append(chain, next)
 			}

@@ -4,6 +4,7 @@ package survey
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -49,9 +50,9 @@ type Finding struct {
 
 // site is a candidate finding in cell coordinates. It stands for everything of its kind within reach.
 type site struct {
-	at          geom.Vec2
-	size, reach float64
-	merged      int
+	at            geom.Vec2
+	size, reach   float64
+	order, merged int
 }
 
 type surveyor struct {
@@ -59,8 +60,8 @@ type surveyor struct {
 	grid    *gridmap.Grid
 	options Options
 	route   []cell
-	screens *gridmap.Bitmap
-	queue   []step // scratch memory
+	routeIn map[cell][]cell // the route's cells, by square
+	screens screens
 }
 
 // Scan surveys a map. Unknown cells count as walls.
@@ -101,26 +102,49 @@ func (s *surveyor) traceRoute() error {
 			s.route = append(s.route, cellAt(to.Add(back.Scale(left/steps))))
 		}
 	}
-	s.route = slices.Compact(s.route)
+	s.route, s.routeIn = slices.Compact(s.route), map[cell][]cell{}
+	for _, c := range s.route {
+		s.routeIn[square(c.centre())] = append(s.routeIn[square(c.centre())], c)
+	}
 	return nil
 }
 
+// passed reports whether the route, if there is one, comes within reach and in sight of a place.
 func (s *surveyor) passed(at geom.Vec2, reach float64) bool {
-	return s.route == nil || slices.ContainsFunc(s.route, func(c cell) bool {
-		return c.centre().Sub(at).Len() <= reach && !s.hidden(c.centre(), at)
-	})
+	if s.route == nil {
+		return true
+	}
+	for near := range squaresWithin(at, reach) {
+		if slices.ContainsFunc(s.routeIn[near], func(c cell) bool { return c.centre().Sub(at).Len() <= reach && !s.screens.hide(c.centre(), at) }) {
+			return true
+		}
+	}
+	return false
 }
 
-func (s *surveyor) hidden(from, to geom.Vec2) bool {
-	_, _, touches := s.screens.Touch(from, to, 0)
-	return touches
+// square names the block of 32 by 32 cells that holds a point, so that what is near can be looked up.
+func square(p geom.Vec2) cell { return cellAt(p.Scale(1.0 / 32)) }
+
+func squaresWithin(at geom.Vec2, reach float64) iter.Seq[cell] {
+	extent := geom.Vec2{X: reach, Y: reach}
+	low, high := square(at.Sub(extent)), square(at.Add(extent))
+	return func(yield func(cell) bool) {
+		for y := low.y; y <= high.y; y++ {
+			for x := low.x; x <= high.x; x++ {
+				if !yield(cell{x, y}) {
+					return
+				}
+			}
+		}
+	}
 }
 
-// distinct keeps the smallest site of each neighbourhood, and counts the others into it.
+// distinct keeps the smallest site of each neighbourhood, and counts the others into it. Of equals it keeps the first.
 func distinct(sites []site) (kept []site) {
-	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.size, b.size) })
-	const squareSide = 32 // cells
-	square := func(p geom.Vec2) cell { return cellAt(p.Scale(1.0 / squareSide)) }
+	for i := range sites {
+		sites[i].order = i
+	}
+	slices.SortFunc(sites, func(a, b site) int { return cmp.Or(cmp.Compare(a.size, b.size), a.order-b.order) })
 	reaching := map[cell][]int{} // the kept sites that reach into each square
 	for _, next := range sites {
 		near := reaching[square(next.at)]
@@ -128,12 +152,8 @@ func distinct(sites []site) (kept []site) {
 			kept[near[i]].merged++
 			continue
 		}
-		extent := geom.Vec2{X: next.reach, Y: next.reach}
-		low, high := square(next.at.Sub(extent)), square(next.at.Add(extent))
-		for y := low.y; y <= high.y; y++ {
-			for x := low.x; x <= high.x; x++ {
-				reaching[cell{x, y}] = append(reaching[cell{x, y}], len(kept))
-			}
+		for reached := range squaresWithin(next.at, next.reach) {
+			reaching[reached] = append(reaching[reached], len(kept))
 		}
 		kept = append(kept, next)
 	}
