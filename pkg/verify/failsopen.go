@@ -57,10 +57,11 @@ func mayLoosen(with, without outcome, hasGap bool) formula {
 }
 
 func (v *prover) opensWithout(slot policy.Slot, a *policy.Action, with, without outcome) bool {
-	found, opens := v.looser(with, without, policy.Negate(missing(slot)))
-	if !opens {
+	openings := v.looser(with, without, policy.Negate(missing(slot)), 1)
+	if len(openings) == 0 {
 		return false
 	}
+	found := openings[0]
 	if len(found.lost) == 0 { // no rule matched with the reading, so blame those that match without it
 		_, found.lost = without.verdictAt(found.at)
 	}

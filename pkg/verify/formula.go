@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"math"
 	"math/big"
 	"slices"
 
@@ -76,10 +77,14 @@ func (p point) sum(l *policy.Linear) *big.Rat {
 
 func (p point) holds(f formula) bool {
 	switch f.Op {
-	case policy.All:
-		return !slices.ContainsFunc(f.Args, func(arg formula) bool { return !p.holds(arg) })
-	case policy.Any:
-		return slices.ContainsFunc(f.Args, p.holds)
+	case policy.All, policy.Any:
+		settles := f.Op == policy.Any
+		for _, arg := range f.Args {
+			if p.holds(arg) == settles {
+				return settles
+			}
+		}
+		return !settles
 	case policy.Not:
 		return !p.holds(f.Args[0])
 	case policy.Missing:
@@ -91,24 +96,27 @@ func (p point) holds(f formula) bool {
 	}
 }
 
-// sign is no sign at all if a fact is missing. One small value against one small threshold needs no big arithmetic.
+// sign is no sign at all if a fact is missing. Big arithmetic settles only what floating point leaves in doubt.
 func (p point) sign(l *policy.Linear) policy.Signs {
-	if len(l.Terms) == 1 && p[l.Terms[0].Slot] != nil {
-		a, b, smallValue := fraction(p[l.Terms[0].Slot])
-		c, d, smallConstant := fraction(l.Constant)
-		if top, bottom, small := fraction(l.Terms[0].Factor); small && top == bottom && smallValue && smallConstant {
-			return policy.SignOf(cmp.Compare(a*d, -c*b))
+	estimate := roughly(l.Constant)
+	size := math.Abs(estimate)
+	for _, term := range l.Terms {
+		if p[term.Slot] == nil {
+			return 0
 		}
+		product := roughly(term.Factor) * roughly(p[term.Slot])
+		estimate, size = estimate+product, size+math.Abs(product)
 	}
-	if total := p.sum(l); total != nil {
-		return policy.SignOf(total.Sign())
+	if math.Abs(estimate) > size*1e-9 {
+		return policy.SignOf(cmp.Compare(estimate, 0))
 	}
-	return 0
+	return policy.SignOf(p.sum(l).Sign())
 }
 
-func fraction(n *big.Rat) (top, bottom int64, small bool) {
-	if n.IsInt() {
-		return n.Num().Int64(), 1, n.Num().BitLen() < 32
+// roughly is a number to within a few roundings, or NaN if its numerator or denominator is long.
+func roughly(n *big.Rat) float64 {
+	if !n.Num().IsInt64() || !n.Denom().IsInt64() {
+		return math.NaN()
 	}
-	return n.Num().Int64(), n.Denom().Int64(), max(n.Num().BitLen(), n.Denom().BitLen()) < 32
+	return float64(n.Num().Int64()) / float64(n.Denom().Int64())
 }

@@ -15,37 +15,48 @@ type loosening struct {
 	lost   []*policy.Rule // the rules of the stricter outcome that made the difference
 }
 
-// looser looks, within scope, for a laxer verdict, then a higher cap, then a dropped obligation.
-func (v *prover) looser(strict, lax outcome, scope formula) (loosening, bool) {
+// looser lists regions of the scope with a laxer verdict, then with a higher cap, then with a dropped obligation.
+// Each starts from an input that no earlier one holds.
+func (v *prover) looser(strict, lax outcome, scope formula, most int) (found []loosening) {
+	search := func(f formula, explain func(at point) loosening) {
+		for len(found) < most {
+			at, exists := v.example(allOf(scope, f))
+			if !exists {
+				return
+			}
+			next := explain(at)
+			found, scope = append(found, next), allOf(scope, policy.Negate(allOf(next.where...)))
+		}
+	}
 	var ways []formula
 	for _, verdict := range policy.Verdicts()[:policy.Allow] {
 		ways = append(ways, allOf(strict.atMost(verdict), policy.Negate(lax.atMost(verdict))))
 	}
-	if at, found := v.example(allOf(scope, anyOf(ways...))); found {
+	search(anyOf(ways...), func(at point) loosening {
 		was, lost := strict.verdictAt(at)
 		now, _ := lax.verdictAt(at)
-		return loosening{at, v.around(at, ways[was]), fmt.Sprintf("%v becomes %v", was, now), lost}, true
-	}
+		return loosening{at, v.around(at, ways[was]), fmt.Sprintf("%v becomes %v", was, now), lost}
+	})
 	admitted := policy.Negate(lax.denied())
 	slots, obligations := strict.demands()
 	for _, slot := range slots {
 		higher := func(bound *policy.Linear) formula {
 			return allOf(admitted, strict.some(capping(slot, bound)), lax.none(capping(slot, bound)))
 		}
-		if at, found := v.example(allOf(scope, higher(v.bound.Sum()))); found {
+		search(higher(v.bound.Sum()), func(at point) loosening {
 			rule, lowest := strict.lowestCap(slot, at)
 			change := fmt.Sprintf("the cap on %s goes from %s to %s", v.space.Facts[slot].Name, capText(strict, slot, at), capText(lax, slot, at))
-			return loosening{at, v.around(at, higher(lowest)), change, []*policy.Rule{rule}}, true
-		}
+			return loosening{at, v.around(at, higher(lowest)), change, []*policy.Rule{rule}}
+		})
 	}
 	for _, obligation := range obligations {
 		dropped := allOf(admitted, strict.some(obliging(obligation)), lax.none(obliging(obligation)))
-		if at, found := v.example(allOf(scope, dropped)); found {
+		search(dropped, func(at point) loosening {
 			i := slices.IndexFunc(strict.rulings, func(r *ruling) bool { return obliging(obligation)(r) != nil && at.holds(r.matches) })
-			return loosening{at, v.around(at, dropped), "the obligation " + obligation + " is dropped", []*policy.Rule{strict.rulings[i].rule}}, true
-		}
+			return loosening{at, v.around(at, dropped), "the obligation " + obligation + " is dropped", []*policy.Rule{strict.rulings[i].rule}}
+		})
 	}
-	return loosening{}, false
+	return found
 }
 
 // demands lists every fact that a rule caps, and every obligation of a rule that permits.
@@ -112,14 +123,9 @@ func sourceOf(fact *policy.Fact) string {
 }
 
 func (v *prover) widensAction(a *policy.Action, before outcome, oldFacts []policy.Slot) {
-	now, remaining := v.outcome(a), policy.Constant(true)
+	now := v.outcome(a)
 	alsoKnown := slices.DeleteFunc(slices.Clone(oldFacts), func(slot policy.Slot) bool { return int(slot) >= len(v.policy.Facts) })
-	for range maxRegions {
-		found, wider := v.looser(before, now, remaining)
-		if !wider {
-			return
-		}
-		remaining = allOf(remaining, policy.Negate(allOf(found.where...)))
+	for _, found := range v.looser(before, now, policy.Constant(true), maxRegions) {
 		_, by := now.verdictAt(found.at)
 		baseline := v.caseOf(a.Name, found.at, oldFacts)
 		v.add(v.witnessed(Finding{

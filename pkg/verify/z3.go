@@ -59,6 +59,10 @@ func (s *z3Solver) prefer(at point) { s.origin = at }
 func (s *z3Solver) undecided() error { return s.failure }
 
 func (s *z3Solver) assuming(f formula, ask func()) {
+	if f.Op == policy.All && len(f.Args) == 0 { // a scope is costly, and this one would hold nothing
+		ask()
+		return
+	}
 	t, outer := s.translate(f), s.scope
 	s.solver.Push()
 	s.solver.Assert(t.Bool)
