@@ -96,3 +96,10 @@ func TestScanMapReportsTheDoorway(t *testing.T) {
 	assert.Equal(t, exitSuccess, status)
 	assert.JSONEq(t, `{"findings": []}`, output)
 }
+
+func TestARouteOnStandardInputIsNeverCutShort(t *testing.T) {
+	route := "- [1, 1]\n- [1, 2]\n" + strings.Repeat("#\n", 3<<20) + "- [99, 99]\n"
+	status, output := runOnMap(route, "plan", "--map", twoRooms(t), "--radius", "0.1", "--start", "1,1", "--goal", "1,2", "-")
+	assert.Equal(t, exitBadInput, status)
+	assert.Contains(t, output, "standard input is larger than 4 MiB")
+}

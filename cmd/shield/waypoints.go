@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
+	"motionshield/internal/bounded"
 	"motionshield/internal/geom"
 	"motionshield/internal/yamlfile"
 )
@@ -15,7 +15,8 @@ func readWaypoints(command *cobra.Command, name string) ([]geom.Vec2, error) {
 	var text []byte
 	var err error
 	if name == "-" {
-		text, err = io.ReadAll(io.LimitReader(command.InOrStdin(), yamlfile.MaxBytes))
+		name = "standard input"
+		text, err = bounded.Read(name, command.InOrStdin(), yamlfile.MaxBytes)
 	} else {
 		text, err = yamlfile.Read(name)
 	}

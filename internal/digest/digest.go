@@ -8,9 +8,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
-	"os"
 	"strings"
+
+	"motionshield/internal/bounded"
 )
 
 const (
@@ -57,29 +57,13 @@ func ReadKey(path string) ([]byte, error) {
 	if path == "" {
 		return nil, nil
 	}
-	key, err := readTrimmed(path)
+	key, err := bounded.ReadFile(path, maxFileBytes)
 	if err != nil {
 		return nil, fmt.Errorf("key: %w", err)
 	}
+	key = bytes.TrimSpace(bytes.TrimPrefix(key, []byte("\ufeff"))) // what an editor adds
 	if len(key) < minKeyBytes {
 		return nil, fmt.Errorf("key: %s has %d bytes and needs at least %d; make one with `openssl rand -hex 32`", path, len(key), minKeyBytes)
 	}
 	return key, nil
-}
-
-// readTrimmed leaves out what an editor adds around a single value.
-func readTrimmed(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d bytes", path, maxFileBytes)
-	}
-	return bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))), nil
 }

@@ -7,14 +7,13 @@ import (
 	"image"
 	"image/color"
 	_ "image/png" // map_saver writes PNG and BMP as well as PGM
-	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
 	_ "golang.org/x/image/bmp"
 
+	"motionshield/internal/bounded"
 	"motionshield/internal/geom"
 	"motionshield/internal/yamlfile"
 )
@@ -148,12 +147,7 @@ func (d *description) value(brightness float64) int8 {
 }
 
 func readImage(path string) (image.Image, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxImageBytes))
+	data, err := bounded.ReadFile(path, maxImageBytes)
 	if err != nil {
 		return nil, err
 	}

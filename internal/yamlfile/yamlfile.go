@@ -6,30 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"motionshield/internal/bounded"
 )
 
 // MaxBytes is the largest file accepted.
 const MaxBytes = 4 << 20
 
 // Read returns a file's bytes, refusing one over MaxBytes.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err == nil && len(text) > MaxBytes {
-		err = fmt.Errorf("%s is larger than %d MiB", path, MaxBytes>>20)
-	}
-	return text, err
-}
+func Read(path string) ([]byte, error) { return bounded.ReadFile(path, MaxBytes) }
 
 var (
 	unknownKey = regexp.MustCompile(`field (.+) not found in type \S+`)
