@@ -20,7 +20,7 @@ func (p *Policy) Parts() (parts []Part) {
 		parts = append(parts, Part{kind, name, at, text})
 	}
 	for slot := range p.Facts {
-		if fact := &p.Facts[slot]; fact.At.Line != 0 || p.firstUse(Slot(slot)) != nil {
+		if fact := &p.Facts[slot]; fact.At.Line != 0 || fact.used {
 			add("fact", fact.Name, fact.At, fact.Declaration, fact.Binding)
 		}
 	}

@@ -33,6 +33,7 @@ func Compile(file config.File, catalog facts.Catalog) (*Policy, error) {
 	if err := p.linkActions(catalog.Actions); err != nil {
 		return nil, err
 	}
+	p.noteUses()
 	return p, nil
 }
 

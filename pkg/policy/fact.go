@@ -31,6 +31,7 @@ type Fact struct {
 	Engine          *facts.Fact // nil unless the engine measures a fact of this name
 	At              Position    // zero unless a policy file declares it
 
+	used     bool  // by some rule
 	conflict error // why the engine's measurement does not fit the redeclaration
 }
 

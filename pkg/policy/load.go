@@ -49,7 +49,7 @@ func (p *Policy) Unenforceable() []error {
 	var problems []error
 	for slot := range p.Facts {
 		if fact := &p.Facts[slot]; fact.At.Line != 0 {
-			if err := fact.sourceProblem(p.firstUse(Slot(slot)) != nil); err != nil {
+			if err := fact.sourceProblem(); err != nil {
 				problems = append(problems, fact.At.errorf("fact %s: %w", fact.Name, err))
 			}
 		}
@@ -76,7 +76,7 @@ func (p *Policy) actionProblem(c *Clause) error {
 	return nil
 }
 
-func (f *Fact) sourceProblem(used bool) error {
+func (f *Fact) sourceProblem() error {
 	switch {
 	case f.Binding != nil && f.Engine != nil && f.Engine.Cappable:
 		return errors.New("it is part of the proposal, so it cannot come from a topic")
@@ -84,7 +84,7 @@ func (f *Fact) sourceProblem(used bool) error {
 		return f.fieldProblem()
 	case f.Misread():
 		return fmt.Errorf("the engine measures it with %w; match that, or choose another name", f.conflict)
-	case f.Engine == nil && used:
+	case f.Engine == nil && f.used:
 		return errors.New("nothing measures it; give it a topic, message, field and max_age")
 	case f.Engine == nil:
 		return nil

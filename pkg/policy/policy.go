@@ -97,6 +97,7 @@ type Policy struct {
 
 	slots   map[string]Slot
 	actions map[string]*Action
+	bound   []*Fact
 }
 
 // Slot finds a fact by name.
@@ -109,21 +110,18 @@ func (p *Policy) Slot(fact string) (Slot, bool) {
 func (p *Policy) Action(name string) *Action { return p.actions[name] }
 
 // Bound lists the facts that some rule uses and that come from a topic of the user's choice.
-func (p *Policy) Bound() []*Fact {
-	var bound []*Fact
-	for slot := range p.Facts {
-		if fact := &p.Facts[slot]; fact.Binding != nil && p.firstUse(Slot(slot)) != nil {
-			bound = append(bound, fact)
-		}
-	}
-	return bound
-}
+func (p *Policy) Bound() []*Fact { return p.bound }
 
-func (p *Policy) firstUse(slot Slot) *Rule {
+// noteUses marks the facts that rules use, and lists the bound ones among them.
+func (p *Policy) noteUses() {
 	for _, rule := range p.Rules {
-		if slices.Contains(rule.Uses, slot) {
-			return rule
+		for _, slot := range rule.Uses {
+			p.Facts[slot].used = true
 		}
 	}
-	return nil
+	for slot := range p.Facts {
+		if fact := &p.Facts[slot]; fact.used && fact.Binding != nil {
+			p.bound = append(p.bound, fact)
+		}
+	}
 }
