@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -35,21 +34,14 @@ func (g group) find(key string) *parameter {
 }
 
 // members lists the group's parameters in the order written.
-func (g group) members() (members []*parameter) {
-	for name, p := range g.node.parameters {
-		if strings.HasPrefix(name, g.prefix) {
-			members = append(members, p)
-		}
-	}
-	slices.SortFunc(members, func(a, b *parameter) int { return cmp.Compare(a.order, b.order) })
-	return members
-}
+func (g group) members() []*parameter { return g.node.byPrefix[g.prefix] }
 
 // subgroups lists the names one level down.
 func (g group) subgroups() (names []string) {
+	listed := map[string]bool{}
 	for _, p := range g.members() {
-		if name, _, nested := strings.Cut(p.name[len(g.prefix):], "."); nested && !slices.Contains(names, name) {
-			names = append(names, name)
+		if name, _, nested := strings.Cut(p.name[len(g.prefix):], "."); nested && !listed[name] {
+			names, listed[name] = append(names, name), true
 		}
 	}
 	return names

@@ -22,7 +22,6 @@ type parameter struct {
 	file  string
 	value *yaml.Node
 	line  int
-	order int
 	used  bool
 }
 
@@ -30,6 +29,20 @@ type parameter struct {
 type node struct {
 	name       string
 	parameters map[string]*parameter
+	byPrefix   map[string][]*parameter // the members of each group, in the order first written
+}
+
+func (n *node) set(p parameter) {
+	if earlier := n.parameters[p.name]; earlier != nil {
+		*earlier = p
+		return
+	}
+	n.parameters[p.name] = &p
+	prefix := ""
+	for part := range strings.SplitAfterSeq(p.name, ".") {
+		n.byPrefix[prefix] = append(n.byPrefix[prefix], &p)
+		prefix = p.name[:len(prefix)+len(part)]
+	}
 }
 
 // graph is the nodes of all files, in order of appearance.
@@ -57,7 +70,7 @@ func (g *graph) walk(file string, at *yaml.Node, owner *node, path []string, dep
 		if value.Kind == yaml.AliasNode {
 			value = value.Alias
 		}
-		if g.entries++; g.entries > maxEntries || depth > maxDepth {
+		if g.entries++; g.entries > maxEntries || depth+strings.Count(key.Value, ".") > maxDepth {
 			return fmt.Errorf("%s: line %d: more than %d entries or %d levels", file, key.Line, maxEntries, maxDepth)
 		}
 		next, nextPath := owner, append(path[:len(path):len(path)], key.Value)
@@ -67,8 +80,7 @@ func (g *graph) walk(file string, at *yaml.Node, owner *node, path []string, dep
 		case owner == nil && key.Value == "ros__parameters":
 			next, nextPath = g.node(strings.Trim(strings.Join(path, "/"), "/")), nil
 		case owner != nil && value.Kind != yaml.MappingNode:
-			name := strings.Join(nextPath, ".")
-			owner.parameters[name] = &parameter{name: name, file: file, value: value, line: key.Line, order: g.entries}
+			owner.set(parameter{name: strings.Join(nextPath, "."), file: file, value: value, line: key.Line})
 		}
 		if err := g.walk(file, value, next, nextPath, depth+1); err != nil {
 			return err
@@ -79,7 +91,7 @@ func (g *graph) walk(file string, at *yaml.Node, owner *node, path []string, dep
 
 func (g *graph) node(name string) *node {
 	if g.byName[name] == nil {
-		g.byName[name] = &node{name, map[string]*parameter{}}
+		g.byName[name] = &node{name, map[string]*parameter{}, map[string][]*parameter{}}
 		g.nodes = append(g.nodes, g.byName[name])
 	}
 	return g.byName[name]
