@@ -97,7 +97,7 @@ func replayBag(command *cobra.Command, path string, options replay.Options) (*re
 	// An interrupt must still remove the unpacked copy of a compressed recording.
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	recording, err := bag.OpenContext(ctx, path)
+	recording, err := bag.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}

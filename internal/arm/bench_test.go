@@ -117,7 +117,7 @@ func BenchmarkMonitorPanda(b *testing.B) {
 }
 
 func BenchmarkAdmitUR10Bag(b *testing.B) {
-	recording, err := bag.Open(shareddata.Path(b, "ros/bags/ur10_joint_trajectory"))
+	recording, err := bag.Open(b.Context(), shareddata.Path(b, "ros/bags/ur10_joint_trajectory"))
 	require.NoError(b, err)
 	defer func() { _ = recording.Close() }()
 	var cdr []byte

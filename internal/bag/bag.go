@@ -58,11 +58,8 @@ type part struct {
 	path string
 }
 
-// Open opens a recording's folder, its metadata.yaml or one of its files.
-func Open(path string) (*Bag, error) { return OpenContext(context.Background(), path) }
-
-// OpenContext is Open for a caller who may not want to wait for a large file to be unpacked.
-func OpenContext(ctx context.Context, path string) (*Bag, error) {
+// Open opens a recording's folder, its metadata.yaml or one of its files. The context can end the unpacking of a large one.
+func Open(ctx context.Context, path string) (*Bag, error) {
 	files, notes, err := locate(path)
 	if err != nil {
 		return nil, err

@@ -118,7 +118,7 @@ func TestEveryFormGivesTheSameMessages(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir, scratch := save(t, test.files), t.TempDir()
 			t.Setenv("TMPDIR", scratch)
-			b, err := bag.Open(dir)
+			b, err := bag.Open(t.Context(), dir)
 			require.NoError(t, err)
 			require.EqualValues(t, 20, requireCounts(t, b))
 			if test.note == "" {
@@ -139,7 +139,7 @@ func TestEveryFormGivesTheSameMessages(t *testing.T) {
 }
 
 func TestALongRecordingKeepsItsOrderAndCanBeLeft(t *testing.T) {
-	b, err := bag.Open(bagtest.Write(t, counting(0, 5000)))
+	b, err := bag.Open(t.Context(), bagtest.Write(t, counting(0, 5000)))
 	require.NoError(t, err)
 	require.ErrorIs(t, b.Read([]string{"/count"}, func(bag.Message) error { return os.ErrClosed }), os.ErrClosed)
 	require.EqualValues(t, 5000, requireCounts(t, b))
@@ -148,7 +148,7 @@ func TestALongRecordingKeepsItsOrderAndCanBeLeft(t *testing.T) {
 
 func TestWhatAKilledRecorderLeavesIsRead(t *testing.T) {
 	whole := chunked(t, counting(0, 100))
-	b, err := bag.Open(save(t, folder{"a.mcap": whole[:len(whole)/2]}))
+	b, err := bag.Open(t.Context(), save(t, folder{"a.mcap": whole[:len(whole)/2]}))
 	require.NoError(t, err)
 	require.InDelta(t, 50, requireCounts(t, b), 30)
 	require.Contains(t, b.Notes[0], "cut short")
@@ -156,7 +156,7 @@ func TestWhatAKilledRecorderLeavesIsRead(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "a.db3")
 	recorder := record(t, path, "WAL", counting(0, 20))
-	b, err = bag.Open(path)
+	b, err = bag.Open(t.Context(), path)
 	require.NoError(t, err)
 	require.EqualValues(t, 20, requireCounts(t, b))
 	require.NoError(t, errors.Join(b.Close(), recorder.Close()))
@@ -174,7 +174,7 @@ func TestWhatIsNoRecordingIsNamed(t *testing.T) {
 		"malformed":              {"a.db3": sqlite(t, counting(0, 5))[:5000]},
 		"recorded as both":       {"a.mcap": chunked(t, clash), "b.mcap": chunked(t, counting(0, 1))},
 	} {
-		_, err := bag.Open(save(t, files))
+		_, err := bag.Open(t.Context(), save(t, files))
 		require.ErrorContains(t, err, want)
 	}
 }
@@ -190,7 +190,7 @@ func TestDamageNeverCrashes(t *testing.T) {
 				damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
 			}
 			require.NoError(t, os.WriteFile(path, damaged, 0o600))
-			b, err := bag.Open(path)
+			b, err := bag.Open(t.Context(), path)
 			if err == nil {
 				err = b.Read([]string{"/count"}, func(bag.Message) error { return nil })
 				require.NoError(t, b.Close())

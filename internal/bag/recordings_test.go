@@ -27,7 +27,7 @@ func TestTheCodecReadsEveryRecordedMessageOfItsTypes(t *testing.T) {
 		"range_pre_jazzy":       {"/range": 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, err := bag.Open(shareddata.Path(t, "ros/bags", name))
+			b, err := bag.Open(t.Context(), shareddata.Path(t, "ros/bags", name))
 			require.NoError(t, err)
 			got := map[string]int{}
 			for _, topic := range b.Topics {

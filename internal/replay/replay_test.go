@@ -28,7 +28,7 @@ func burger(tb testing.TB) *profile.Profile {
 }
 
 func try(tb testing.TB, path string, options replay.Options) (*replay.Result, error) {
-	recording, err := bag.Open(path)
+	recording, err := bag.Open(tb.Context(), path)
 	require.NoError(tb, err)
 	defer func() { require.NoError(tb, recording.Close()) }()
 	if options.Profile == nil {
@@ -214,7 +214,7 @@ func TestAgainstListsOnlyWhatChanges(t *testing.T) {
 
 func TestProgressCountsEveryMessageAndCancellingStops(t *testing.T) {
 	entries := gentle().Entries()
-	recording, err := bag.Open(bagtest.Write(t, entries))
+	recording, err := bag.Open(t.Context(), bagtest.Write(t, entries))
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
