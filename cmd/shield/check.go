@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -51,8 +52,24 @@ for each. Any verdict exits with 0. A line that cannot be read is denied and rep
 	return command
 }
 
-func checkCases(command *cobra.Command, g *gate.Gate, input io.Reader) error {
-	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+// flushingReader sends every answer so far before it waits for input, so that a program can ask one line at a time.
+type flushingReader struct {
+	input io.Reader
+	out   *bufio.Writer
+}
+
+func (r flushingReader) Read(into []byte) (int, error) {
+	if err := r.out.Flush(); err != nil {
+		return 0, err
+	}
+	return r.input.Read(into)
+}
+
+func checkCases(command *cobra.Command, g *gate.Gate, input io.Reader) (err error) {
+	out := bufio.NewWriterSize(command.OutOrStdout(), 64<<10)
+	command.SetOut(out)
+	defer func() { err = cmp.Or(out.Flush(), err) }()
+	lines := bufio.NewScanner(transform.NewReader(flushingReader{input, out}, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxCaseBytes)
 	var decision gate.Decision
 	number, unread := 0, 0

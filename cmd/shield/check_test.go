@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
@@ -64,4 +65,21 @@ func TestFactsListsWhatTheEngineMeasuresForAnAction(t *testing.T) {
 
 	status, _, _ = shieldSays("facts", "fly")
 	assert.Equal(t, exitBadInput, status)
+}
+
+func TestCheckAnswersALineBeforeTheNextIsSent(t *testing.T) {
+	stdin, questions := io.Pipe()
+	answers, stdout := io.Pipe()
+	status := make(chan int)
+	go func() { status <- run([]string{"check", "--policy", "horismos"}, stdin, stdout, t.Output()) }()
+	decoder := json.NewDecoder(answers)
+	for range 2 {
+		_, err := io.WriteString(questions, fastInCell+"\n")
+		require.NoError(t, err)
+		var packet gate.Packet
+		require.NoError(t, decoder.Decode(&packet))
+		assert.Equal(t, "drive", packet.Action)
+	}
+	require.NoError(t, questions.Close())
+	assert.Equal(t, exitSuccess, <-status)
 }

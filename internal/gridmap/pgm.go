@@ -2,6 +2,7 @@ package gridmap
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -54,11 +55,34 @@ func decodePGM(data []byte) (image.Image, error) {
 	if white < 1 || white > math.MaxUint16 {
 		return nil, fmt.Errorf("PGM header: maximum grey %d is not between 1 and 65535", white)
 	}
-	sample, err := pgmSampler(fields, data[1] == '2', white, width*height)
-	if err != nil {
-		return nil, err
+	plain, bytesPerPixel := data[1] == '2', 1
+	if !plain && white > math.MaxUint8 {
+		bytesPerPixel = 2
 	}
-	img := image.NewGray(image.Rect(0, 0, width, height))
+	size := width * height * bytesPerPixel
+	if len(fields) <= size {
+		return nil, errors.New("the PGM file is cut short: it holds fewer pixels than its header says")
+	}
+	raster := fields[1:]
+	// A header saved with CRLF ends in two bytes; taking one as a pixel would shift the whole map.
+	if bytes.HasPrefix(fields, []byte("\r\n")) && len(fields) == size+2 {
+		raster = fields[2:]
+	}
+	switch bounds := image.Rect(0, 0, width, height); {
+	case plain:
+		return scaledGreys(bounds, white, func(int) (int, error) { return fields.number() })
+	case bytesPerPixel == 2:
+		return scaledGreys(bounds, white, func(i int) (int, error) { return int(binary.BigEndian.Uint16(raster[2*i:])), nil })
+	case white != math.MaxUint8:
+		return scaledGreys(bounds, white, func(i int) (int, error) { return int(raster[i]), nil })
+	default:
+		return &image.Gray{Pix: raster[:size], Stride: width, Rect: bounds}, nil
+	}
+}
+
+// scaledGreys brings each sample from the range 0 to white into that of a byte.
+func scaledGreys(bounds image.Rectangle, white int, sample func(pixel int) (int, error)) (image.Image, error) {
+	img := image.NewGray(bounds)
 	for i := range img.Pix {
 		grey, err := sample(i)
 		if err != nil {
@@ -67,32 +91,7 @@ func decodePGM(data []byte) (image.Image, error) {
 		if grey > white {
 			return nil, fmt.Errorf("PGM pixel %d is %d, above the header's maximum of %d", i, grey, white)
 		}
-		if white != math.MaxUint8 {
-			grey = (grey*math.MaxUint8 + white/2) / white
-		}
-		img.Pix[i] = uint8(grey)
+		img.Pix[i] = uint8((grey*math.MaxUint8 + white/2) / white)
 	}
 	return img, nil
-}
-
-func pgmSampler(body pgmFields, plain bool, white, pixels int) (func(int) (int, error), error) {
-	bytesPerPixel := 1
-	if !plain && white > math.MaxUint8 {
-		bytesPerPixel = 2
-	}
-	if len(body) <= pixels*bytesPerPixel {
-		return nil, errors.New("the PGM file is cut short: it holds fewer pixels than its header says")
-	}
-	if plain {
-		return func(int) (int, error) { return body.number() }, nil
-	}
-	// A header saved with CRLF ends in two bytes; taking one as a pixel would shift the whole map.
-	if bytes.HasPrefix(body, []byte("\r\n")) && len(body) == pixels*bytesPerPixel+2 {
-		body = body[1:]
-	}
-	raster := body[1:]
-	if bytesPerPixel == 1 {
-		return func(i int) (int, error) { return int(raster[i]), nil }, nil
-	}
-	return func(i int) (int, error) { return int(raster[2*i])<<8 | int(raster[2*i+1]), nil }, nil
 }

@@ -35,7 +35,6 @@ func (v view) pixel(p geom.Vec2) (x, y float64) {
 func (c canvas) plan(run *Run, v view) {
 	c.DrawRectangle(0, titleHeight, planWidth, planHeight)
 	c.ClipPreserve()
-	defer c.ResetClip()
 	c.fill(pale)
 	world := run.Setup.World.Within(v.centre, planWidth/v.scale)
 	for _, wall := range world.Walls {
@@ -58,6 +57,7 @@ func (c canvas) plan(run *Run, v view) {
 	c.discs(v, last.People, mapdraw.Yellow)
 	c.body(v, &run.Setup.Body, last.Pose)
 	c.fill(run.colour() + "c0")
+	c.ResetClip() // text under a clip takes a pass over the whole picture for each letter
 	c.badges(run, v)
 
 	const bar = 0.5 // metres
