@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"motionshield/internal/plaintext"
+	"motionshield/internal/version"
 )
 
 const (
@@ -52,6 +53,7 @@ func newRoot() *cobra.Command {
 		Use:           "shield",
 		Short:         "Check, prove and replay what Motion Shield admits",
 		Long:          "Check, prove and replay what Motion Shield admits.\n\nExit status: 0 for success, 1 for a finding, 2 for bad input.",
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
