@@ -1,4 +1,4 @@
-.PHONY: mcp-client test-routes bench-plans
+.PHONY: mcp-client test-routes bench-plans bench-commands
 
 # The graph tests run without a network, so their MCP client is installed first.
 test-graph: mcp-client
@@ -10,3 +10,8 @@ test-routes:
 
 bench-plans:
 	go test -run '^$$' -bench . ./internal/route ./internal/toolpath ./internal/survey ./internal/agent ./internal/mcpserver
+
+# `make bench-commands BENCH=Commands/scan-map` times one command.
+BENCH ?= .
+bench-commands: z3
+	go test -tags z3 -run '^$$' -bench '$(BENCH)' -benchtime 3x ./cmd/shield

@@ -22,7 +22,7 @@ func shieldSays(args ...string) (status int, stdout, stderr string) {
 	return status, out.String(), errOut.String()
 }
 
-func savedAs(t *testing.T, name, text string) string {
+func savedAs(t testing.TB, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))

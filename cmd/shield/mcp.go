@@ -53,10 +53,7 @@ func newMCPCommand() *cobra.Command {
 }
 
 func (f *mcpFlags) run(command *cobra.Command) error {
-	p, err := profile.Load(f.config)
-	if f.arm {
-		p, err = sandbox.ArmProfile()
-	}
+	p, err := f.profile()
 	if err != nil {
 		return err
 	}
@@ -81,6 +78,13 @@ func (f *mcpFlags) run(command *cobra.Command) error {
 	transport := &mcp.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: keptOpen{command.OutOrStdout()}}
 	err = mcpserver.ForPrincipal(robot.Core.Desk(), robot.Do, f.principal).Run(ctx, transport)
 	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (f *mcpFlags) profile() (*profile.Profile, error) {
+	if f.arm {
+		return sandbox.ArmProfile()
+	}
+	return profile.Load(f.config)
 }
 
 type keptOpen struct{ io.Writer }

@@ -14,6 +14,21 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// connected is a client of `shield mcp`, which must end well when the client leaves.
+func connected(tb testing.TB, flags ...string) *mcp.ClientSession {
+	stdin, toServer := io.Pipe()
+	fromServer, stdout := io.Pipe()
+	status := make(chan int)
+	go func() { status <- run(append([]string{"mcp"}, flags...), stdin, stdout, tb.Output()) }()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(tb.Context(), &mcp.IOTransport{Reader: fromServer, Writer: toServer}, nil)
+	require.NoError(tb, err)
+	tb.Cleanup(func() {
+		require.NoError(tb, session.Close())
+		assert.Equal(tb, exitSuccess, <-status)
+	})
+	return session
+}
+
 func TestMCPServesEitherSimulatedRobotOverStandardStreams(t *testing.T) {
 	for flag, c := range map[string]struct{ tools, tool, arguments string }{
 		"--start=0,1": {"approve audit delegate drive dry_run go_to state stop whoami", "go_to", `{"goal": [0.5, 1]}`},
@@ -22,13 +37,7 @@ func TestMCPServesEitherSimulatedRobotOverStandardStreams(t *testing.T) {
 			"move_tool", `{"waypoints": [[0.5, 0.1, 0.3]], "speed": 0.2, "force": 1}`,
 		},
 	} {
-		stdin, toServer := io.Pipe()
-		fromServer, stdout := io.Pipe()
-		status := make(chan int)
-		go func() { status <- run([]string{"mcp", "--pace=20", flag}, stdin, stdout, t.Output()) }()
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: fromServer, Writer: toServer}, nil)
-		require.NoError(t, err)
-
+		session := connected(t, "--pace=20", flag)
 		var names []string
 		for tool, err := range session.Tools(t.Context(), nil) {
 			require.NoError(t, err)
@@ -38,8 +47,6 @@ func TestMCPServesEitherSimulatedRobotOverStandardStreams(t *testing.T) {
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(c.arguments)})
 		require.NoError(t, err)
 		assert.Contains(t, result.Content[0].(*mcp.TextContent).Text, `"state":"done"`)
-		require.NoError(t, session.Close())
-		assert.Equal(t, exitSuccess, <-status)
 	}
 }
 
