@@ -83,6 +83,19 @@ func TestPolygonsAgreeWithTheWindingOracle(t *testing.T) {
 	}
 }
 
+func TestASideInSeveralPiecesIsMeasuredFromTheNearestOne(t *testing.T) {
+	for angle := 0.0; angle < 6; angle += 0.01 { // rounding decides which of the pieces a point is furthest outside
+		turn := cmplx.Rect(1, angle)
+		corners := []complex128{0, turn, 2 * turn, (2 + 1i) * turn, (2 + 2i) * turn, 2i * turn}
+		outline, err := polygon(corners...)
+		require.NoError(t, err)
+		for _, p := range []complex128{0.5 - 1i, 1.5 - 1i, 3 + 0.5i, 3 + 1.5i, 3 - 1i, -1 - 1i} {
+			p *= turn
+			require.InDelta(t, signedDistance(corners, p), outline.Distance(geom.Vec2{X: real(p), Y: imag(p)}), 1e-12)
+		}
+	}
+}
+
 func TestRepeatedCornersAreDropped(t *testing.T) {
 	o, err := polygon(0, 1, 1, 1i, 0)
 	require.NoError(t, err)

@@ -99,6 +99,76 @@ func TestEachSideOfTheFenceRulesPointsOut(t *testing.T) {
 	}
 }
 
+func TestTheFenceHoldsEachPathWithItsSlack(t *testing.T) {
+	const slack = 0.05
+	for _, m := range []*Motion{
+		{Command: arcing(1, 0), Hold: 0.75},
+		{Measured: arcing(1, 1.4), Command: arcing(1, 1), Lead: 0.5, Hold: 0.1},
+		{Measured: arcing(1, -0.5), Command: arcing(-0.2, 0), Lead: 2, Hold: 0.1},
+	} {
+		s := disc(0.1)
+		s.begin(m)
+		s.lay(m, promptly, 1)
+		s.paths[promptly].slack = slack
+		s.enclose()
+		for how, p := range s.paths {
+			for _, a := range p.arcs {
+				for share := 0.0; share <= 1; share += 0.125 {
+					at := a.start.Then(a.velocity.After(share * a.seconds(a.length))).At
+					for angle := 0.0; angle < 2*math.Pi; angle += math.Pi / 8 {
+						edge := at.Add(geom.Unit(angle).Scale(0.0999 + p.slack))
+						require.False(t, s.fence.clearOf(s.fence.frame.Unapply(edge), 0), "%+v, manner %d", m, how)
+					}
+				}
+			}
+		}
+	}
+}
+
+// The lead ends off the chord of the stop, and the other paths bulge from there.
+func TestTheFenceHoldsWhereTheLeadEnds(t *testing.T) {
+	s, m := disc(0.1), &Motion{Measured: arcing(4, 0.7), Lead: 1}
+	s.begin(m)
+	s.suspect.how, s.paths[promptly].end = promptly, geom.NewPose2(0, 0, 0.7)
+	s.enclose()
+	assert.InDelta(t, s.fence.frame.Unapply(s.lead.At).Y, s.fence.y.low, 1e-9)
+}
+
+func TestAnUnevenPathThatIsNotLaidWidensTheOthers(t *testing.T) {
+	m := &Motion{Measured: arcing(0.1, 0), Command: arcing(0.3, 0.002), Hold: 0.3}
+	even, uneven := disc(0.5), disc(0.5)
+	uneven.Actuation = ByWheel
+	departure := uneven.departure(m, m.Command)
+	require.True(t, departure > 1e-4 && departure < modelError, departure)
+	for _, how := range []manner{promptly, slowly} {
+		even.lay(m, how, 1)
+		uneven.lay(m, how, 1)
+		assert.InDelta(t, even.paths[how].slack+departure, uneven.paths[how].slack, 1e-12)
+	}
+}
+
+func TestTheUnevenPathIsRoughUntilItComesNearSomething(t *testing.T) {
+	s, m := disc(0.5), &Motion{Measured: arcing(1, 0), Command: arcing(1, 1), Hold: 0.3}
+	s.Actuation = ByWheel
+	s.Clear(m, 1, []Field{{Points: indexed(geom.Vec2{X: -0.6}), Pose: geom.Origin2()}})
+	s.lay(m, unevenly, 1)
+	roughSlack := s.paths[unevenly].slack
+	s.suspect.how = unevenly
+	s.avoid(m, 1, s.target(geom.Vec2{X: -0.6}, 0))
+	fine := &s.paths[unevenly]
+	assert.Greater(t, roughSlack, 3*fine.slack)
+	assert.Less(t, len(fine.arcs), 2*mostRampPieces, "it is cut no finer than its error needs")
+	limit := s.Clear(m, 1, []Field{{Points: indexed(geom.Vec2{X: 1}), Pose: geom.Origin2()}})
+	require.True(t, limit.Scale > 0 && limit.Scale < 1, limit)
+	assert.Zero(t, s.roughness, "it stays fine while the base is capped")
+}
+
+func indexed(points ...geom.Vec2) *Points {
+	t := &Points{All: points}
+	t.Index()
+	return t
+}
+
 func TestAWallIsIndexedIntoSmallLeaves(t *testing.T) {
 	for _, along := range []geom.Vec2{{X: 1}, {Y: 1}} {
 		var wall Points
@@ -108,6 +178,7 @@ func TestAWallIsIndexedIntoSmallLeaves(t *testing.T) {
 		wall.Index()
 		require.Len(t, wall.nodes, 31)
 		for _, n := range wall.nodes {
+			assert.Equal(t, n.to-n.from <= leafPoints, n.second == 0)
 			assert.Equal(t, float64(n.to-n.from-1)/2, n.radius)
 		}
 	}

@@ -130,6 +130,37 @@ func TestALongLeadIsSwept(t *testing.T) {
 	assert.Equal(t, 1.0, roundBase().Clear(motion, 1, []sweep.Field{field(margin, 1.24)}).Scale)
 }
 
+func TestAPointThatOnlyTheLeadPassesIsMet(t *testing.T) {
+	motion := &sweep.Motion{Measured: velocity(twist{v: 0.5}), Command: velocity(twist{v: 0.5}), Lead: 3, Hold: 0.1}
+	assert.Zero(t, roundBase().Clear(motion, 1, []sweep.Field{field(margin, 0.2+0.119i)}).Scale)
+	assert.Equal(t, 1.0, roundBase().Clear(motion, 1, []sweep.Field{field(margin, 0.2+0.121i)}).Scale)
+}
+
+func TestACapDoesNotDependOnWhatWasAskedBefore(t *testing.T) {
+	r, capped := rand.New(rand.NewPCG(11, 12)), 0
+	for i := range cases(5000) {
+		o := randomCase(r)
+		o.wheels = imag(o.command.v) == 0
+		fresh, motion, fields := o.product(t)
+		want := fresh.Clear(motion, 1, fields).Scale
+		if want == 0 || want == 1 {
+			continue
+		}
+		capped++
+		used, _, _ := o.product(t)
+		for _, most := range []float64{want, want * 1.001, want * 1.02, 1} {
+			used.Clear(motion, 1, []sweep.Field{field(margin, cmplx.Rect(r.Float64(), 7*r.Float64()))})
+			used.Clear(motion, 1, []sweep.Field{field(margin, 2.2)})
+			got := used.Clear(motion, most, fields).Scale
+			if same := got == want || got == most && most < 1.02*want; !same {
+				require.Less(t, min(o.worst(0.01), o.worst(want/2)), margin+0.001,
+					"case %d: %v of %v, not %v, though going slower is safe", i, got, most, want)
+			}
+		}
+	}
+	assert.Greater(t, capped, cases(500))
+}
+
 func TestASearchThatNeverSettlesEndsInAStop(t *testing.T) {
 	motion := &sweep.Motion{Command: velocity(twist{v: 0.5}), Hold: 0.1}
 	assert.Zero(t, roundBase().Clear(motion, math.NaN(), []sweep.Field{field(margin, 1)}).Scale)

@@ -69,16 +69,9 @@ func (s *Sweeper) Clear(m *Motion, most float64, fields []Field) Limit {
 
 // roomy reports that no point is within the furthest that any path could take the body, so that none need be laid.
 func (s *Sweeper) roomy(m *Motion, most float64, fields []Field) bool {
-	// Each wheel's or axis's velocity stays between the measured and the commanded one.
+	// Whatever the actuation, the speed stays between the measured and the commanded one, and so does each wheel's.
 	target := m.Command.Scale(most)
-	speed, change := max(m.Measured.Speed(), target.Speed()), target.Sub(m.Measured)
-	stopping := max(s.StopTime(m.Measured), s.StopTime(target))
-	switch s.Actuation {
-	case ByWheel:
-		speed += change.TurnRate() * s.braking / s.turnBraking / 2
-	case ByAxis:
-		stopping = speed/s.braking + max(m.Measured.TurnRate(), target.TurnRate())/s.turnBraking
-	}
+	speed, stopping := max(m.Measured.Speed(), target.Speed()), max(s.StopTime(m.Measured), s.StopTime(target))
 	reach := s.Body.Reach + m.Measured.Speed()*m.Lead + speed*(m.Hold+stopping)
 	for i := range fields {
 		if f := &fields[i]; len(f.Points.nodes) > 0 && f.Points.anyWithin(0, f.Pose.At, reach+f.Margin) {

@@ -16,7 +16,7 @@ type outcome struct {
 	fate string
 }
 
-var excuse = regexp.MustCompile(`^(\S.*?)\s+# (equivalent|cautious|no motion|still safe): \S`)
+var excuse = regexp.MustCompile(`^(\S.*?)\s+# (equivalent|cautious|no motion|reordered): \S`)
 
 // parseExcuses gives the kind of each survivor that is listed with a reason.
 func parseExcuses(text string) (map[string]string, error) {
@@ -27,7 +27,7 @@ func parseExcuses(text string) (map[string]string, error) {
 		}
 		parts := excuse.FindStringSubmatch(line)
 		if parts == nil {
-			return nil, fmt.Errorf("%s:%d: expected MUTANT # equivalent|cautious|no motion|still safe: REASON", survivorsFile, i+1)
+			return nil, fmt.Errorf("%s:%d: expected MUTANT # equivalent|cautious|no motion|reordered: REASON", survivorsFile, i+1)
 		}
 		excused[parts[1]] = parts[2]
 	}
