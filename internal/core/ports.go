@@ -95,12 +95,15 @@ func (c *Core) connectSource(s *perception.Source) {
 	}
 }
 
-// connectFrames stores transforms. They come too often to decide again on each, and the next tick does.
+// connectFrames stores transforms. Only zones in the map frame make them worth deciding again on.
 func (c *Core) connectFrames(topic string, delivery machine.Delivery) {
 	message := &msgs.TFMessage{}
 	c.listen(machine.Input{Topic: topic, Type: message.TypeName(), Delivery: delivery, Receive: func(now machine.Now, cdr []byte) {
 		if c.world.Advance(now); msgs.Unmarshal(cdr, message) == nil {
 			c.world.Frames.Update(message, delivery == machine.Latched)
+		}
+		if c.drive != nil && c.world.HasMapZones() {
+			c.drive.Redecide(now)
 		}
 	}})
 }

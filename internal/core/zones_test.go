@@ -132,3 +132,12 @@ func TestRobotFixedZones(t *testing.T) {
 		assert.Negative(t, r.settled(-0.2, 0), zone)
 	}
 }
+
+func TestAJumpOfTheLocaliserDecidesAgainAtOnce(t *testing.T) {
+	r := withZone(t, "type: keep_out, "+square)
+	require.Equal(t, 0.2, r.settled(0.2, 0))
+	r.mount("map", "odom", msgs.Vector3{X: 10.1}, yawed(0))
+	assert.Equal(t, 0.2, r.out.Linear.X)
+	r.mount("map", "odom", msgs.Vector3{X: 10.95}, yawed(0))
+	r.requireStopped("keep_out_zone")
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -87,6 +88,15 @@ func TestQueriesMatchEveryPoint(t *testing.T) {
 			points.All = append(points.All, vec(cmplx.Rect(2*r.Float64()*float64(min(1, i%5)), 7*r.Float64())+1))
 		}
 		points.Index()
+		if count%2 == 1 {
+			var parts []*sweep.Points
+			for chunk := range slices.Chunk(slices.Clone(points.All), 1+count/4) {
+				parts = append(parts, &sweep.Points{All: chunk})
+				parts[len(parts)-1].Index()
+			}
+			points.Join(parts)
+			require.Len(t, points.All, count)
+		}
 		for range 5 {
 			centre, radius, least := vec(cmplx.Rect(3*r.Float64(), 7*r.Float64())), 2*r.Float64(), math.Inf(1)
 			var within []geom.Vec2
@@ -105,6 +115,19 @@ func TestQueriesMatchEveryPoint(t *testing.T) {
 	points.All = append(points.All, geom.Vec2{X: 3, Y: 4})
 	points.Index()
 	assert.Len(t, points.Within(geom.Vec2{}, 5), 1, "the radius is inclusive")
+}
+
+func TestEachOfSeveralJoinedSetsIsSwept(t *testing.T) {
+	near, behind := field(margin, 0.2), field(margin, -0.3, -0.31, -0.32, -0.33, -0.34, -0.35)
+	motion := &sweep.Motion{Command: velocity(twist{v: 1}), Hold: 0.2}
+	want := roundBase().Clear(motion, 1, []sweep.Field{near}).Scale
+	for _, parts := range [][]*sweep.Points{{near.Points, behind.Points}, {behind.Points, behind.Points, near.Points}} {
+		joined := field(margin, 0.1)
+		joined.Points.Join(parts)
+		assert.Equal(t, want, roundBase().Clear(motion, 1, []sweep.Field{joined}).Scale)
+		joined.Points.Join(nil)
+		assert.Equal(t, 1.0, roundBase().Clear(motion, 1, []sweep.Field{joined}).Scale)
+	}
 }
 
 func TestTheEnvelopeHasTheMiddleAndEndOfEachArc(t *testing.T) {

@@ -25,7 +25,7 @@ func (w *WorldState) ReadDock(m *msgs.PoseStamped) {
 	frame, placed := w.position(&Feed{MaxAge: settings.Duration.Duration()}, &header)
 	at := frame.Apply(geom.Vec3(m.Pose.Position)).XY()
 	w.dock = dock{placed && at.Finite(), at, settings.Radius, header.Stamp.Duration() + settings.Duration.Duration()}
-	w.index()
+	w.indexAll()
 }
 
 // Docking reports whether the docking mask is in force.

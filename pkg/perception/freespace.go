@@ -23,6 +23,7 @@ type freeSpace struct {
 	left, bottom        int // the window's first cell, counted from the world's origin
 	seen, spare         []time.Duration
 	started             bool
+	changed             bool // in which cells are free, since the edge was last traced
 }
 
 func newFreeSpace(p *profile.Profile) freeSpace {
@@ -46,7 +47,7 @@ func newFreeSpace(p *profile.Profile) freeSpace {
 func (w *WorldState) UnseenMargin() float64 { return w.free.cell }
 
 func (f *freeSpace) forget() {
-	f.started = false
+	f.started, f.changed = false, true
 	fill(f.seen)
 }
 
@@ -67,6 +68,7 @@ func (f *freeSpace) follow(p geom.Vec2) {
 	if dx == 0 && dy == 0 {
 		return
 	}
+	f.changed = true
 	fill(f.spare)
 	if from, to := max(1, 1-dx), min(last, last-dx); from < to {
 		for y := max(1, 1-dy); y < min(last, last-dy); y++ {
@@ -105,6 +107,9 @@ func (f *freeSpace) update(w *WorldState, stamp time.Duration, v view) {
 						row[x] = expired // so that it lapses as soon as the body leaves
 					default:
 						row[x] = neverSeen
+					}
+					if (seen == neverSeen) != (row[x] == neverSeen) {
+						f.changed = true
 					}
 				}
 			}

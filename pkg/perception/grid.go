@@ -58,7 +58,7 @@ func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
 		value := grid.At(grid.Cell(p))
 		return value >= 0 && value < occupied
 	}))
-	w.index()
+	w.index(s)
 	s.Accept(stamp)
 }
 

@@ -158,18 +158,3 @@ func (f *fan) blank(i int) bool {
 	n := len(f.beams)
 	return f.beams[(i+n-1)%n].kind == unknown && f.beams[(i+1)%n].kind == unknown
 }
-
-// index rebuilds the point sets that commands are checked against.
-func (w *WorldState) index() {
-	w.Obstacles.All = w.Obstacles.All[:0]
-	for _, s := range w.Sources {
-		for i := range s.hits {
-			w.Obstacles.All = append(w.Obstacles.All, s.hits[i].at)
-		}
-	}
-	w.Obstacles.All = w.dock.hide(w.Obstacles.All)
-	w.Unseen.All = w.dock.hide(w.free.edge(w.Unseen.All[:0]))
-	w.Obstacles.Index()
-	w.Unseen.Index()
-	w.nearby.known = false
-}

@@ -100,6 +100,7 @@ func (w *WorldState) carry(shift geom.Pose2) {
 	}
 	w.free.forget()
 	w.dock.active = false
+	w.indexAll()
 }
 
 // at is the pose at a time: between two known ones, or carried on from the latest by its velocity.

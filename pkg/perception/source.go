@@ -6,6 +6,7 @@ import (
 
 	"motionshield/internal/geom"
 	"motionshield/internal/profile"
+	"motionshield/internal/sweep"
 	"motionshield/pkg/msgs"
 )
 
@@ -20,6 +21,7 @@ type Source struct {
 	past    []fan // the frames that must confirm a return, oldest first
 	spare   fan
 	hits    []remembered
+	points  sweep.Points          // the hits that are not hidden
 	cells   map[[2]int64]struct{} // scratch, for thinning hits
 	gaps    []sector              // runs of beams that ought to have a reading and do not
 	watcher motionWatcher
@@ -77,7 +79,7 @@ func (w *WorldState) absorb(s *Source, sweepTime time.Duration) {
 		w.watchMotion(s)
 	}
 	w.free.update(w, f.stamp, f)
-	w.index()
+	w.index(s)
 	s.Accept(f.stamp)
 }
 

@@ -41,7 +41,8 @@ type WorldState struct {
 	hints     map[string]string
 	readings  map[string]reading
 	free      freeSpace
-	keep      float64 // m; returns further from the base are dropped
+	keep      float64         // m; returns further from the base are dropped
+	parts     []*sweep.Points // scratch, for joining the sources' points
 	dock      dock
 	nearby    nearby
 }
@@ -77,7 +78,7 @@ func (w *WorldState) Advance(now Now) {
 	}
 	if w.dock.active && (jumped || now.ROS > w.dock.until) {
 		w.dock.active = false
-		w.index()
+		w.indexAll()
 	}
 }
 
