@@ -45,6 +45,7 @@ type Machine struct {
 	last       outcome
 
 	decision, gripDecision gate.Decision
+	judged                 *reach // that the decision was last measured on
 
 	// Scratch memory.
 	second, retimed, dryRun gate.Decision

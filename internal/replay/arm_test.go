@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 
 	"motionshield/internal/armsim"
 	"motionshield/internal/bag/bagtest"
+	"motionshield/internal/profile"
 	"motionshield/internal/replay"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
@@ -56,4 +58,51 @@ func TestAnArmReplays(t *testing.T) {
 	require.Equal(t, policy.Deny, refusal.Packet.Decision)
 	require.Equal(t, []float64{4, 4}, []float64{refusal.Start, refusal.End})
 	require.Zero(t, result.Samples[len(result.Samples)-1].Proposed)
+}
+
+// recordGoals records the simulated arm as its controller runs some goals, with no shield in the way.
+func recordGoals(t *testing.T, p *profile.Profile, angles ...float64) []bagtest.Entry {
+	rules, err := policy.Load(p.PolicyName())
+	require.NoError(t, err)
+	r, err := armsim.New(p, rules, "", armsim.Home())
+	require.NoError(t, err)
+	entries := []bagtest.Entry{bagtest.Of("/robot_description", r.Now().ROS, &msgs.String{Data: armsim.Description()})}
+	record := func(topic string, m msgs.Message) { entries = append(entries, bagtest.Of(topic, r.Now().ROS, m)) }
+	jitter := rand.New(rand.NewPCG(1, 1))
+	r.OnJoints = func(state *msgs.JointState) {
+		record("/joint_states", state)
+		record("/people", &msgs.Detection3DArray{Header: state.Header})
+		record("/objects", &msgs.Detection3DArray{Header: state.Header})
+		if r.Time%(20*time.Millisecond) == 0 {
+			record("/arm_controller/controller_state", &msgs.ControllerReference{
+				Header:     msgs.Header{Stamp: msgs.TimeOf(r.Now().ROS + time.Duration(jitter.IntN(1e6)))},
+				JointNames: p.Arm.Joints, Reference: msgs.JointTrajectoryPoint{Positions: r.Controller.Position, Velocities: r.Controller.Velocity},
+			})
+		}
+	}
+	for _, angle := range angles {
+		r.Run(time.Second)
+		to := armsim.Home()
+		to[0] = angle
+		r.Publish(p.Arm.TrajectoryTopic(), &r.Move(to, 2500*time.Millisecond).Trajectory)
+		r.Run(3 * time.Second)
+	}
+	return entries
+}
+
+func TestGoalsReplayFromTheControllersState(t *testing.T) {
+	p, err := armsim.Profile()
+	require.NoError(t, err)
+	entries := recordGoals(t, p, -1, 1, 2.9)
+	result := run(t, entries, replay.Options{Profile: p, Scenes: true})
+	require.Equal(t, map[policy.Verdict]int{policy.Allow: 2, policy.AllowWithConstraints: 0, policy.ApprovalRequired: 0, policy.Deny: 1}, result.Decisions)
+	require.InDelta(t, 1.5*2/2.5, result.Admitted.JointSpeed, 0.02)
+	require.Len(t, result.Interventions, 1)
+	refusal := result.Interventions[0]
+	require.Contains(t, refusal.Packet.Violations, "restricted_zone_intersection")
+	require.InDelta(t, 9, refusal.Start, 0.05)
+	require.Less(t, refusal.Arm.Limit[0].X, -0.35, "at the inspection station")
+
+	elsewhere := renamed(entries, "/arm_controller/controller_state", "/other/state")
+	require.Equal(t, result.Decisions, run(t, elsewhere, replay.Options{Profile: p, Names: replay.Names{Input: "/other/state"}}).Decisions)
 }

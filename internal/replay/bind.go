@@ -103,6 +103,9 @@ func (b *binder) remapping(inputs []machine.Input) (map[string]string, error) {
 
 // bindProposals takes the topic that the user names; or else what drove the unshielded robot; or else the only one that fits.
 func (b *binder) bindProposals(proposers []*machine.Input, outputs []machine.Output) {
+	if b.bindMoves(proposers, outputs) {
+		return
+	}
 	var candidates, drove []binding
 	for _, topic := range b.topics {
 		i := slices.IndexFunc(proposers, func(in *machine.Input) bool { return fits(topic, in) && b.resolve(in.Topic) == topic.Name })

@@ -29,14 +29,14 @@ type Options struct {
 
 // Run replays a recording. The same recording and options always give the same result.
 func Run(ctx context.Context, recording *bag.Bag, options Options) (*Result, error) {
-	first, err := newShield(options.Profile, recording.Topics, options.Names)
+	first, err := newShield(options.Profile, recording, options.Names)
 	if err != nil {
 		return nil, err
 	}
 	first.keepsScenes = options.Scenes
 	p := player{shields: []*shield{first}, nextTick: machine.TickPeriod}
 	if options.Against != nil {
-		second, err := newShield(options.Against, recording.Topics, options.Names)
+		second, err := newShield(options.Against, recording, options.Names)
 		if err != nil {
 			return nil, fmt.Errorf("with %s: %w", options.Against.File.Name, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"motionshield/internal/arm"
 	"motionshield/internal/drive"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
@@ -58,6 +59,7 @@ type Intervention struct {
 	Admitted  Motion       `json:"admitted"`
 	Packet    gate.Packet  `json:"packet"`
 	Scene     *drive.Scene `json:"-"` // nil unless asked for
+	Arm       *arm.Scene   `json:"-"` // in place of the scene's content, for a trajectory
 }
 
 // Sample holds until the next one.

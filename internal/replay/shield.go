@@ -6,6 +6,7 @@ import (
 
 	"motionshield/internal/bag"
 	"motionshield/internal/core"
+	"motionshield/internal/drive"
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
@@ -23,7 +24,8 @@ type shield struct {
 	*tally
 	core     *core.Core
 	bindings []binding
-	offered  int // messages given to inputs that propose
+	moves    *moves // nil unless the proposals come from a controller's state
+	offered  int    // messages given to inputs that propose
 
 	keepsScenes bool
 	seen        int // interventions that keepScene has looked at
@@ -31,7 +33,7 @@ type shield struct {
 	scenesOf    map[string]int
 }
 
-func newShield(p *profile.Profile, topics []bag.Topic, names Names) (*shield, error) {
+func newShield(p *profile.Profile, recording *bag.Bag, names Names) (*shield, error) {
 	rules, err := policy.Load(p.PolicyName())
 	if err != nil {
 		return nil, err
@@ -40,12 +42,17 @@ func newShield(p *profile.Profile, topics []bag.Topic, names Names) (*shield, er
 	if s.core, err = core.New(p, rules, s.tally); err != nil {
 		return nil, err
 	}
-	if s.bindings, err = bind(s.core.Ports(), topics, names); err != nil {
+	if s.bindings, err = bind(s.core.Ports(), recording.Topics, names); err != nil {
 		return nil, err
 	}
 	for _, b := range s.bindings {
 		s.Topics = append(s.Topics, Topic{b.topic.Name, b.input.Topic, b.topic.Count, b.input.Proposes})
-		if b.topic.Type != b.input.Type {
+		if isControllerState(b.topic) {
+			if s.moves, err = readMoves(recording, b.topic.Name); err != nil {
+				return nil, err
+			}
+			s.Notes = append(s.Notes, "the proposals are the moves that "+b.topic.Name+" shows the controller to have run")
+		} else if b.topic.Type != b.input.Type {
 			s.Notes = append(s.Notes, fmt.Sprintf("%s holds %s and was converted; live, the profile reads only %s",
 				b.topic.Name, b.topic.Type, b.input.Type))
 		}
@@ -65,13 +72,25 @@ func (s *shield) deliver(now machine.Now, m bag.Message) {
 		if b.topic.Name != m.Topic {
 			continue
 		}
+		cdr, given := s.message(m, b)
+		if !given {
+			continue
+		}
 		if b.input.Proposes {
 			s.offered++
 			s.awaiting = true
 		}
-		b.input.Deliver(now, converted(m.Data, b))
+		b.input.Deliver(now, cdr)
 		s.keepScene()
 	}
+}
+
+// message is what a recorded one gives an input, if anything.
+func (s *shield) message(m bag.Message, b binding) (cdr []byte, given bool) {
+	if isControllerState(b.topic) {
+		return s.moves.next()
+	}
+	return converted(m.Data, b), true
 }
 
 // converted turns a Twist into a TwistStamped without a stamp, or back. The core denies what is malformed.
@@ -98,7 +117,9 @@ func (s *shield) keepScene() {
 	s.seen = len(s.Interventions)
 	latest := s.Interventions[s.seen-1]
 	if kind := strings.Join(latest.Packet.Violations, " "); s.scenesOf[kind] < mostScenesOfKind {
-		latest.Scene = new(s.core.Scene())
+		if latest.Scene = new(s.core.Scene()); latest.Packet.Action == "reach" && s.core.Arm() != nil {
+			latest.Scene, latest.Arm = &drive.Scene{}, s.core.Arm().Scene()
+		}
 		s.scenesOf[kind]++
 		s.scenes++
 	}

@@ -18,13 +18,13 @@ const changesListed = 200
 
 type page struct {
 	*replay.Result
-	Recording, From string
-	Verdicts        []verdictCount
-	Charts          []chart
-	Bands           []band
-	Cards           []card
-	Drawn           bool
-	Changes         []*replay.Change
+	Recording, From     string
+	Verdicts            []verdictCount
+	Charts              []chart
+	Bands               []band
+	Cards               []card
+	BaseDrawn, ArmDrawn bool
+	Changes             []*replay.Change
 }
 
 type verdictCount struct {
@@ -42,8 +42,8 @@ type band struct {
 
 type card struct {
 	*replay.Intervention
-	Number  int
-	Drawing *drawing
+	Number   int
+	Drawings []*drawing
 }
 
 // HTML writes a page that loads nothing and runs no script.
@@ -61,8 +61,11 @@ func HTML(w io.Writer, recording string, r *replay.Result) error {
 		b.Width = max(column(r, in.End)-b.X, 4) // wide enough to click
 		if in.Scene != nil {
 			b.Card = i + 1
-			p.Cards = append(p.Cards, card{in, b.Card, draw(in.Scene)})
-			p.Drawn = p.Drawn || len(in.Scene.Footprint) > 0
+			drawings := drawArm(in.Arm)
+			if base := draw(in.Scene); base != nil {
+				drawings, p.BaseDrawn = append(drawings, base), true
+			}
+			p.Cards, p.ArmDrawn = append(p.Cards, card{in, b.Card, drawings}), p.ArmDrawn || in.Arm != nil
 		}
 		if !covered(p.Bands, b) {
 			p.Bands = append(p.Bands, b)

@@ -23,7 +23,10 @@ const (
 )
 
 type drawing struct {
+	Title     string
 	Layers    []layer
+	Bodies    []body  // over the layers
+	Marks     []layer // over the bodies
 	BarLength float64
 	BarLabel  string
 }
@@ -50,8 +53,7 @@ func draw(s *drive.Scene) *drawing {
 		limit, reach = append(limit, *s.Limit), max(reach, s.Limit.Len())
 	}
 	v := view(sceneHeight / 2 / (1.8 * reach))
-	metres := roundValues(0, sceneWidth/float64(v), 5)[1]
-	d := &drawing{BarLength: math.Round(metres * float64(v)), BarLabel: fmt.Sprintf("%.3g m", metres)}
+	d := v.drawing("")
 	d.Layers = []layer{
 		{"unseen", v.marks(s.Unseen, dot)},
 		{"zone", v.marks(slices.Concat(s.Zones...), dot)},
@@ -62,6 +64,11 @@ func draw(s *drive.Scene) *drawing {
 		{"limit", v.marks(limit, ring)},
 	}
 	return d
+}
+
+func (v view) drawing(title string) *drawing {
+	metres := roundValues(0, sceneWidth/float64(v), 5)[1]
+	return &drawing{Title: title, BarLength: math.Round(metres * float64(v)), BarLabel: fmt.Sprintf("%.3g m", metres)}
 }
 
 func (v view) place(p geom.Vec2) (x, y float64) {
