@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,11 +9,14 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const latchCloseTimeout = 2 * time.Second
 
 // latch keeps the e-stop on disk. The file's existence is the whole format, so no crash can leave it half written.
+// While released the file waits under another name, since a full disk may have no room for a new one.
 type latch struct {
 	path    string
 	stopped atomic.Bool
@@ -30,7 +34,7 @@ func openLatch(path string) (*latch, bool, error) {
 	_, err := os.Lstat(path)
 	stopped := err == nil
 	if stopped || errors.Is(err, fs.ErrNotExist) {
-		err = errors.Join(createFile(path+".probe"), removeFile(path+".probe"))
+		err = cmp.Or(ensureFile(l.name(stopped)), unix.Access(filepath.Dir(path), unix.W_OK))
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("the e-stop cannot be stored; set ROS_HOME to a folder that can be written: %w", err)
@@ -57,14 +61,10 @@ func (l *latch) run() {
 		case _, open = <-l.changed:
 		case <-retry:
 		}
-		store := removeFile
-		if l.stopped.Load() {
-			store = createFile
-		}
 		if !open && l.err() == nil {
 			return
 		}
-		err := store(l.path)
+		err := l.store(l.stopped.Load())
 		l.failure.Store(&err)
 		if retry = nil; err != nil {
 			retry = time.After(time.Second)
@@ -90,25 +90,30 @@ func (l *latch) close() error {
 	}
 }
 
-func createFile(path string) error {
+// name is the file's path in one of the two states.
+func (l *latch) name(stopped bool) string {
+	if stopped {
+		return l.path
+	}
+	return l.path + ".released"
+}
+
+func (l *latch) store(stopped bool) error {
+	if err := os.Rename(l.name(!stopped), l.name(stopped)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return ensureFile(l.name(stopped))
+}
+
+func ensureFile(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, nil, 0o644); err != nil {
-		return err
-	}
-	return errors.Join(syncPath(path), syncPath(filepath.Dir(path)))
+	return errors.Join(syncPath(path, os.O_CREATE), syncPath(filepath.Dir(path), 0))
 }
 
-func removeFile(path string) error {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return syncPath(filepath.Dir(path))
-}
-
-func syncPath(path string) error {
-	file, err := os.Open(path)
+func syncPath(path string, flags int) error {
+	file, err := os.OpenFile(path, os.O_RDONLY|flags, 0o644)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func TestALatchThatCannotBeStoredIsReported(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "shield")
 	l, _, err := openLatch(filepath.Join(folder, "estop"))
 	require.NoError(t, err)
-	require.NoError(t, os.Remove(folder))
+	require.NoError(t, os.RemoveAll(folder))
 	require.NoError(t, os.WriteFile(folder, nil, 0o600))
 	l.set(true)
 	assert.ErrorContains(t, l.close(), "will not outlast a restart")

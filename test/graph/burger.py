@@ -110,6 +110,11 @@ class Burger:
 
         until(stopped, lambda: f"a repeated stop; the last commands were {self.outputs.since()[-repeats:]}")
 
+    def await_denial(self, text):
+        """Returns once the base is stopped, and a decision has given the text as a reason."""
+        self.decisions.next(lambda packet: packet["decision"] == "deny" and text in json.dumps(packet))
+        self.await_stop()
+
     def statuses(self, array):
         """Returns this shield's part of a DiagnosticArray, by short name, such as "base"."""
         own = [status for status in array.status if status.hardware_id == self.name("shield")]

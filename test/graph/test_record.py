@@ -1,12 +1,17 @@
 """The record and the pin in the running node."""
 
+import contextlib
+import itertools
 import json
+import os
 import resource
 import shutil
+import signal
 import subprocess
 
+import pytest
 from burger import PATIENT, Burger
-from harness import BIN, ROOT
+from harness import BIN, ROOT, until
 from std_msgs.msg import Bool
 
 
@@ -34,6 +39,36 @@ def test_a_disk_that_refuses_writes_stops_nothing_and_leaves_a_gap(graph, robot)
     assert [entry["count"] > 0 for entry in entries if entry["kind"] == "gap"] == [True]
     held = [entry["count"] for entry in entries if entry["kind"] == "decision" and "emergency" in entry["text"]]
     assert sum(held) >= 20 > 2 * len(held), "a held robot's decisions are folded"
+
+
+def test_an_estop_on_a_disk_with_no_block_or_inode_left_outlasts_a_restart(graph):
+    if os.environ["MOTION_SHIELD_ISOLATED"] != "namespace":
+        pytest.skip("needs a mount namespace")
+    graph.ros_home.mkdir()
+    subprocess.check_call(["mount", "-t", "tmpfs", "-o", "size=256k,nr_inodes=32", "tmpfs", graph.ros_home])
+    graph.callback(subprocess.check_call, ["umount", "--lazy", graph.ros_home])
+    robot = Burger(graph)
+    robot.start_shield()
+    robot.drive(0.1)
+    for size in (4096 * 16, 0):
+        with contextlib.suppress(OSError):
+            for number in itertools.count():
+                (graph.ros_home / f"filler_{size}_{number}").write_bytes(bytes(size))
+
+    button = graph.send("/shield/estop", Bool(data=True))
+    robot.await_denial("emergency")
+    until((graph.ros_home / "motion_shield/shield/estop").exists, "the latch on disk")
+    graph.node.destroy_publisher(button)
+    robot.shield.stop(signal.SIGKILL)
+    robot.shield = robot.start("shield_node")
+    robot.await_diagnosis("no space left")
+    robot.await_denial("emergency")
+    assert graph.call("/shield/reset").success
+    robot.drive(0.1)
+
+    for filler in graph.ros_home.glob("filler_*"):
+        filler.unlink()
+    robot.await_diagnosis("recording")
 
 
 def test_a_keyed_pin_admits_only_the_reviewed_policy(graph):
