@@ -97,15 +97,16 @@ class Stream:
     """Publishes what `make` returns, at a rate. It is silent while paused, or while `make` returns None."""
 
     def __init__(self, publisher, make, rate):
-        self.publisher, self.make, self.paused = publisher, make, False
+        self.publisher, self.make, self.rate, self.paused, self.sent = publisher, make, rate, False, 0
         self.ended = threading.Event()
-        self.thread = threading.Thread(target=self.run, args=[1 / rate], daemon=True)
+        self.thread = threading.Thread(target=self.run, daemon=True)
         self.thread.start()
 
-    def run(self, period):
-        while not self.ended.wait(period):
+    def run(self):
+        while not self.ended.wait(1 / self.rate):
             if not self.paused and (message := self.make()) is not None:
                 self.publisher.publish(message)
+                self.sent += 1
 
     def end(self):
         self.ended.set()
