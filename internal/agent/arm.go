@@ -30,6 +30,9 @@ const (
 	usualJointRate = 0.5 // rad/s
 )
 
+// longestFlight, in seconds, is far from where a message's time wraps round and a crawl would become a dash.
+const longestFlight = 3600
+
 // leastGrip, in newtons, cannot round to zero, which to a gripper means all the force that it has.
 const leastGrip = 0.01
 
@@ -79,6 +82,10 @@ func (m *motion) outranked() *gate.Decision {
 func (m *motion) fly(knots []toolpath.Knot, dryRun bool) *gate.Decision {
 	if m.othersMovingArm() {
 		return m.outranked()
+	}
+	if !(knots[len(knots)-1].Time <= longestFlight) {
+		m.review.Deny(Action, MalformedCall, "At the speed that is asked for or admitted, the motion would take over an hour")
+		return &m.review
 	}
 	trajectory := &msgs.JointTrajectory{}
 	trajectory.JointNames, _ = m.Arm.Joints()

@@ -188,6 +188,16 @@ func TestAJointMovesNoFasterThanWasAdmitted(t *testing.T) {
 	assert.Equal(t, policy.Deny, w.call("pilot", "move_joint", `{"joints": {"shoulder": 1.5}}`).Decision, "into the table")
 }
 
+func TestACrawlTooLongForAMessageIsRefusedInsteadOfRushed(t *testing.T) {
+	w := armOffice(t, "")
+	way := w.tool().XY().Len() * 128 * math.Sin(1.0/128) * 1.02 // of a pan by 1 rad, as Swing measures it
+	crawl := func(seconds float64) *agent.Reply {
+		return w.call("pilot", "dry_run", `{"tool": "move_joint", "arguments": {"joints": {"pan": 1}, "speed": %v}}`, way/seconds)
+	}
+	w.denies(crawl(1<<32+3), agent.MalformedCall) // its seconds wrap round to 3
+	assert.True(t, crawl(60).Decision.Admits())
+}
+
 func TestTheThirdLawHoldsBothWaysUnlessASupervisorSaysOtherwise(t *testing.T) {
 	w := armOffice(t, "policy: three_laws")
 	try := func(target float64) *agent.Reply {

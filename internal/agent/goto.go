@@ -37,7 +37,7 @@ type RouteReport struct {
 
 type goTo struct {
 	Goal      [2]float64   `json:"goal" jsonschema:"[x, y] on the map, in metres"`
-	Waypoints [][2]float64 `json:"waypoints,omitempty" jsonschema:"from the robot to the goal; a straight line if left out"`
+	Waypoints [][2]float64 `json:"waypoints,omitempty" jsonschema:"the first at the robot's position and the last at the goal; a straight line if left out"`
 	Speed     float64      `json:"speed,omitempty" jsonschema:"m/s; the most that you may use if left out"`
 	Exact     bool         `json:"exact,omitempty" jsonschema:"deny waypoints that are not safe instead of replacing them"`
 	wheel
