@@ -90,7 +90,12 @@ func defaults() Profile {
 }
 
 func (p *Profile) defaultPolicy() string {
-	if p.Arm != nil && p.Base == nil {
+	switch {
+	case p.Agents != nil:
+		return "agents"
+	case p.Routes != nil:
+		return "route"
+	case p.Arm != nil && p.Base == nil:
 		return "arm"
 	}
 	return "drive"
@@ -166,6 +171,7 @@ func (p *Profile) check(c checker) {
 	p.checkCommands(c)
 	p.checkSensing(c)
 	p.checkZones(c)
+	refuseZeroCaps(c)
 	if p.People != nil {
 		p.People.check(c.at("people"))
 	}

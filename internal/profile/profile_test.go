@@ -1,6 +1,7 @@
 package profile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -53,7 +54,7 @@ func TestFaultsNameCauseAndLine(t *testing.T) {
 		"base:\n  braking: .nan":          "line 2: base.braking is NaN; it must be from 0.05 to 20",
 		"base:\n  margin: 0":              "line 2: base.margin is 0",
 		"base: {radius: '1'}":             "found `1` in quotes",
-		"```yaml":                         "line 1: found character",
+		"```yaml":                         "line 1: this line is a Markdown fence",
 		"base: {}\nbase: {}":              `line 2: mapping key "base" already defined`,
 		"base: {}\n---\nbase: {}":         "a second document",
 		"base: {}\ninputs:\n- {nam: a}":   `line 3: unknown key "nam"`,
@@ -89,4 +90,27 @@ func FuzzParse(f *testing.F) {
 			assert.Positive(t, p.Base.Margin)
 		}
 	})
+}
+
+func TestACapOfZeroIsRefusedInsteadOfLifted(t *testing.T) {
+	for text, key := range map[string]string{
+		"inputs: [{name: a, topic: a, max_speed: %v}]":                                 "inputs.0.max_speed",
+		"inputs: [{name: a, topic: a, <<: {max_turn_rate: %v}}]":                       "inputs.0.max_turn_rate",
+		"zones: [{name: a, type: limit, radius: 1, max_speed: 1, max_turn_rate: %v}]":  "zones.0.max_turn_rate",
+		"zones: [{name: a, type: shared, mask: m.yaml, max_speed: %v}]":                "zones.0.max_speed",
+		"agents: {principals: [{name: a}, {name: b, scopes: [grasp], max_force: %v}]}": "agents.principals.1.max_force",
+	} {
+		_, err := parse("base: {}\n" + fmt.Sprintf(text, 0))
+		assert.ErrorContains(t, err, "line 2: "+key+" is 0")
+		_, err = parse("base: {}\n" + fmt.Sprintf(text, 0.001))
+		assert.NoError(t, err)
+	}
+}
+
+func TestTheDefaultPolicyCoversThePlannersThatTheProfileHas(t *testing.T) {
+	for sections, want := range map[string]string{"": "drive", "routes: {}": "route", "routes: {}\nagents: {}": "agents"} {
+		p, err := parse("base: {}\n" + sections)
+		require.NoError(t, err)
+		assert.Equal(t, want, p.Policy)
+	}
 }
