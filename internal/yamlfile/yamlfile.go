@@ -47,8 +47,30 @@ func Decode(name string, text []byte, into any) error {
 	if strings.HasPrefix(message, "found ") { // the parser omits the first line's number
 		message = "line 1: " + message
 	}
+	if mishap := savingMishap(text, message); mishap != "" {
+		return fmt.Errorf("%s: %s", name, mishap)
+	}
 	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
 	return fmt.Errorf("%s: %s", name, wrongType.ReplaceAllStringFunc(message, explainType))
+}
+
+// savingMishap names what an editor or a paste has left at the line where reading failed, or at the one before.
+func savingMishap(text []byte, message string) string {
+	var failed int
+	_, _ = fmt.Sscanf(message, "line %d:", &failed) // without a line there is nowhere to look
+	lines := strings.Split(string(text), "\n")
+	for number := max(failed-1, 1); number <= min(failed, len(lines)); number++ {
+		line, _, _ := strings.Cut(strings.TrimLeft(lines[number-1], " \ufeff"), "#")
+		switch {
+		case strings.HasPrefix(line, "\t") && strings.HasPrefix(message, fmt.Sprintf("line %d: found ", failed)):
+			return fmt.Sprintf("line %d: a tab indents this line; YAML takes only spaces", number)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("line %d: this line is a Markdown fence; remove it", number)
+		case strings.Contains(line, ":\u00a0") || strings.HasPrefix(line, "\u00a0"):
+			return fmt.Sprintf("line %d: a no-break space stands for a space here; retype it", number)
+		}
+	}
+	return ""
 }
 
 func explainType(message string) string {

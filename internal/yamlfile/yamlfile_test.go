@@ -35,19 +35,24 @@ func TestAFileMeansTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestFaultsNameTheirCauseAndLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"# only a comment":            "f is empty",
-		"base:\n  radios: 1":          `f: line 2: unknown key "radios"`,
-		"speed: 1\nspeed: 2":          `f: line 2: mapping key "speed" already defined at line 1`,
-		"speed: 1\n---\nspeed: 2":     "f: line 2: a second document starts here",
-		"speed: 1\n---\n---\nname: a": "f: line 3: a second document starts here",
-		"\tspeed: 1":                  "f: line 1: found character that cannot start any token",
-		"speed: fast":                 "f: line 1: expected a number, found `fast`",
-		"speed: '1.5'":                "expected a number, found `1.5` in quotes",
-		"wheels: {a: b}":              "expected a whole number, found keys with values",
-		"armed: 2":                    "expected true or false, found `2`",
-		"name: [a]":                   "expected text, found a list",
-		"topics: scan":                "expected a list, found `scan`",
-		"base: 1":                     "expected keys with values, found `1`",
+		"# only a comment":             "f is empty",
+		"base:\n  radios: 1":           `f: line 2: unknown key "radios"`,
+		"speed: 1\nspeed: 2":           `f: line 2: mapping key "speed" already defined at line 1`,
+		"speed: 1\n---\nspeed: 2":      "f: line 2: a second document starts here",
+		"speed: 1\n---\n---\nname: a":  "f: line 3: a second document starts here",
+		"\tspeed: 1":                   "f: line 1: a tab indents this line",
+		"base:\n\tradius: 1":           "f: line 2: a tab indents this line",
+		"name:\u00a0a\nspeed: 1":       "f: line 1: a no-break space",
+		"base:\n\u00a0\u00a0radius: 1": "f: line 2: a no-break space",
+		"```yaml\nspeed: 1\n```":       "f: line 1: this line is a Markdown fence",
+		"@speed: 1":                    "f: line 1: found character that cannot start any token",
+		"speed: fast":                  "f: line 1: expected a number, found `fast`",
+		"speed: '1.5'":                 "expected a number, found `1.5` in quotes",
+		"wheels: {a: b}":               "expected a whole number, found keys with values",
+		"armed: 2":                     "expected true or false, found `2`",
+		"name: [a]":                    "expected text, found a list",
+		"topics: scan":                 "expected a list, found `scan`",
+		"base: 1":                      "expected keys with values, found `1`",
 	} {
 		assert.ErrorContains(t, yamlfile.Decode("f", []byte(text), &robot{}), want)
 	}
