@@ -38,11 +38,13 @@ func (v *prover) gaps() {
 	}
 }
 
-// overlaps lists pairs of rules that match one input with different verdicts.
+// overlaps lists pairs of rules that match one input with different verdicts. Those of the policy's own file come
+// before those that lie wholly in what it includes.
 func (v *prover) overlaps() {
-	listed := 0
-	for i, first := range v.policy.Rules {
-		rivals := slices.DeleteFunc(slices.Clone(v.policy.Rules[i+1:]), func(second *policy.Rule) bool {
+	own := slices.IndexFunc(v.policy.Rules, func(rule *policy.Rule) bool { return rule.At.File == v.policy.Name })
+	rules, listed := slices.Concat(v.policy.Rules[max(own, 0):], v.policy.Rules[:max(own, 0)]), 0
+	for i, first := range rules {
+		rivals := slices.DeleteFunc(slices.Clone(rules[i+1:]), func(second *policy.Rule) bool {
 			return second.Verdict == first.Verdict || v.commonAction(first, second) == nil
 		})
 		// A small question is quick to satisfy, and a large one clears many rivals at once.

@@ -217,3 +217,10 @@ func TestLoadRefusesWhatFailsItsProofsOrCannotBeEnforced(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAPolicysOwnOverlapsComeBeforeThoseThatItIncludes(t *testing.T) {
+	report, err := Prove(parse(t, "include: [route]\nrules: [{name: own, on: route, when: route_length > 20, then: approval_required}]"), Options{})
+	require.NoError(t, err)
+	assert.Contains(t, report.Findings[0].Rules, "own")
+	assert.NotContains(t, report.Findings[len(report.Findings)-1].Rules, "own")
+}
