@@ -1,7 +1,10 @@
 package arm_test
 
 import (
+	"cmp"
 	"math"
+	"os"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -10,10 +13,8 @@ import (
 
 	"motionshield/internal/armsim"
 	"motionshield/internal/geom"
-	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
-	"motionshield/pkg/policy"
 )
 
 // A scene sets up the profile, the world or both.
@@ -57,6 +58,14 @@ func sliding(speed float64) scene {
 	})
 }
 
+// shelf stands under the hand.
+func shelf(set func(*rig, *msgs.Detection3D)) scene {
+	return inWorld(func(r *rig) {
+		r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{onSwing(0).X, 0, 0.05}, [3]float64{0.2, 0.2, 0.1}))
+		set(r, &r.Objects[1])
+	})
+}
+
 func support(halfWidth float64) scene {
 	return inProfile(func(a *profile.Arm) { a.Support = &profile.Support{Outline: geom.Circle(halfWidth), Mass: 30} })
 }
@@ -72,8 +81,9 @@ type check struct {
 	name                   string
 	act                    func(*rig) *armsim.Goal
 	passes, blocks, absent scene
-	slows                  bool // it caps instead of denying
-	holding                bool // the block is grasped before the world is set
+	rule                   string // that does its work, if that has another name
+	slows                  bool   // it caps instead of denying
+	holding                bool   // the block is grasped before the world is set
 }
 
 func number(value float64) *float64 { return &value }
@@ -143,6 +153,12 @@ func namedChecks() []check {
 		{name: "mass_within_force_budget", act: grasp, passes: weighing(3, 5), blocks: weighing(3.1, 5), absent: weighing(0, 5)},
 		{name: "payload_and_grip_force_within_limits", act: grasp, passes: weighing(2, 2), blocks: weighing(2.1, 2), absent: weighing(0, 2)},
 		{
+			name: "surface_confirmed_stable", rule: "destination_confirmed_stable_and_clear", act: release, holding: true,
+			passes: shelf(func(_ *rig, d *msgs.Detection3D) { d.Results[0].Hypothesis.Score = 0.6 }),
+			blocks: shelf(func(_ *rig, d *msgs.Detection3D) { d.Results[0].Hypothesis.Score = 0.59 }),
+			absent: shelf(func(r *rig, d *msgs.Detection3D) { r.onStep = func() { d.ID = r.Time.String() } }),
+		},
+		{
 			name: "destination_confirmed_stable_and_clear", act: release, holding: true, absent: silent("objects"),
 			passes: beside("knife", geom.Vec3{X: onSwing(0).X, Y: 0.17, Z: 0.02}), blocks: beside("knife", geom.Vec3{X: onSwing(0).X, Y: 0.14, Z: 0.02}),
 		},
@@ -208,24 +224,25 @@ func (c *check) play(t *testing.T, s scene) (*rig, *armsim.Goal) {
 
 func TestNamedChecks(t *testing.T) {
 	for _, c := range namedChecks() {
+		rule := cmp.Or(c.rule, c.name)
 		t.Run(c.name+"/passes", func(t *testing.T) {
 			r, goal := c.play(t, c.passes)
-			assert.NotContains(t, r.fresh.Packet().Violations, c.name, r.fresh.Reason())
+			assert.NotContains(t, r.fresh.Packet().Violations, rule, r.fresh.Reason())
 			r.succeeds(goal)
 		})
 		t.Run(c.name+"/blocks", func(t *testing.T) {
 			r, goal := c.play(t, c.blocks)
 			if !c.slows {
-				r.refused(goal, c.name)
+				r.refused(goal, rule)
 				return
 			}
-			assert.Contains(t, r.fresh.Packet().Violations, c.name, r.fresh.Reason())
+			assert.Contains(t, r.fresh.Packet().Violations, rule, r.fresh.Reason())
 			assert.Equal(t, "slowed", r.status().State)
 			r.succeeds(goal)
 		})
 		t.Run(c.name+"/lacks evidence", func(t *testing.T) {
 			r, goal := c.play(t, c.absent)
-			causes := []string{"missing_evidence", "sensor_data_fresh", "sensor_invalid", "robot_state_confirmed", c.name}
+			causes := []string{"missing_evidence", "sensor_data_fresh", "sensor_invalid", "robot_state_confirmed", rule}
 			cause := slices.IndexFunc(causes, r.fresh.Violates)
 			require.GreaterOrEqual(t, cause, 0, r.fresh.Reason())
 			r.refused(goal, causes[cause])
@@ -233,25 +250,19 @@ func TestNamedChecks(t *testing.T) {
 	}
 }
 
-// What is checked is a copy, so changing a message after handing it over changes nothing that is sent, then or later.
-func TestCommandIntegrityVerified(t *testing.T) {
-	r := start(t)
-	trajectory := &r.Move(pose(pan, 1), seconds(2)).Trajectory
-	var recorded []byte
-	r.OnRecord = func(record *machine.Record) {
-		if record.Fresh {
-			recorded = msgs.Append(nil, record.Output)
-		}
+func TestEveryCheckInTheManualIsTested(t *testing.T) {
+	page, err := os.ReadFile("../../docs/arm-checks.md")
+	require.NoError(t, err)
+	var listed []string
+	for _, row := range regexp.MustCompile("(?m)^\\| \\d+ \\| `(\\w+)`").FindAllSubmatch(page, -1) {
+		listed = append(listed, string(row[1]))
 	}
-	require.Equal(t, policy.Allow, r.Core.Arm().Propose(r.Now(), "agent", trajectory, false).Verdict)
-	trajectory.Points[1].Positions[pan] = 3
-	r.Run(seconds(0.5))
-	assert.Equal(t, recorded, msgs.Append(nil, &r.Controller.Received[0]))
-	r.Silent["people"] = true
-	r.Run(seconds(1))
-	r.Silent["people"] = false
-	r.Run(seconds(4))
-	assert.InDelta(t, 1, r.Position[pan], 1e-9)
+	tested := []string{"config_integrity_verified", "command_integrity_verified"} // in integrity_test.go
+	for _, c := range namedChecks() {
+		tested = append(tested, c.name)
+	}
+	assert.Len(t, listed, 31)
+	assert.ElementsMatch(t, listed, tested)
 }
 
 func TestAStatedFactCanBeMeasuredInstead(t *testing.T) {

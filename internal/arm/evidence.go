@@ -26,6 +26,7 @@ const (
 	controllerRule   = "controller_failed"
 	jumpRule         = "clock_went_back"
 	lapseRule        = "heartbeat_lapsed"
+	integrityRule    = "command_integrity_verified"
 	deadlineRule     = "decision_within_deadline"
 )
 

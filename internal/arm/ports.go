@@ -74,7 +74,7 @@ func (m *Machine) receiveGoal(now machine.Now, goal *action.Goal, message msgs.M
 	asked := message.(*msgs.FollowJointTrajectoryGoal)
 	r := &request{principal: m.settings.Name + followAction, message: &asked.Trajectory, goal: goal, asked: asked}
 	if len(asked.MultiDOFTrajectory.Points) > 0 {
-		m.malformed(now, r, invalid("Joints that move in several directions are not supported"))
+		m.refuse(now, r, malformedRule, invalid("Joints that move in several directions are not supported"))
 		return
 	}
 	m.propose(now, r, &asked.Trajectory)
@@ -83,7 +83,7 @@ func (m *Machine) receiveGoal(now machine.Now, goal *action.Goal, message msgs.M
 func (m *Machine) receiveTrajectory(now machine.Now, cdr []byte) {
 	trajectory, r := &msgs.JointTrajectory{}, &request{principal: m.settings.Name + trajectoryTopic}
 	if err := msgs.Unmarshal(cdr, trajectory); err != nil {
-		m.malformed(now, r, invalid("The trajectory cannot be read: %v", err))
+		m.refuse(now, r, malformedRule, invalid("The trajectory cannot be read: %v", err))
 	} else if len(trajectory.Points) == 0 { // the stop of ROS 1, which the controller itself now ignores
 		m.stop(now, func(*request) bool { return true }, invalid("Stopped by an empty trajectory"))
 	} else {

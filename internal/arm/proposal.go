@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 
@@ -14,7 +15,7 @@ import (
 func (m *Machine) propose(now machine.Now, r *request, trajectory *msgs.JointTrajectory) {
 	r.since = now.Mono
 	if refusal := r.read(trajectory, m.settings.Joints, m.clock()); refusal != nil {
-		m.malformed(now, r, refusal)
+		m.refuse(now, r, malformedRule, refusal)
 		return
 	}
 	replaced := invalid("A new trajectory took its place")
@@ -33,8 +34,8 @@ func (m *Machine) propose(now machine.Now, r *request, trajectory *msgs.JointTra
 	}
 }
 
-func (m *Machine) malformed(now machine.Now, r *request, refusal *outcome) {
-	m.decision.Deny("reach", malformedRule, refusal.reason)
+func (m *Machine) refuse(now machine.Now, r *request, rule string, refusal *outcome) {
+	m.decision.Deny("reach", rule, refusal.reason)
 	m.record(now, r, true, nil)
 	m.conclude(r, refusal)
 }
@@ -42,6 +43,11 @@ func (m *Machine) malformed(now machine.Now, r *request, refusal *outcome) {
 // tryWaiting starts the waiting request if it can. A denial is final unless the arm has yet to stop.
 func (m *Machine) tryWaiting(now machine.Now) {
 	r := m.waiting
+	if r.entry != nil && !bytes.Equal(r.entry, msgs.Append(nil, r.message)) { // the record would show one thing and the arm do another
+		m.waiting = nil
+		m.refuse(now, r, integrityRule, invalid("The trajectory was changed while it waited for the arm to stop"))
+		return
+	}
 	if p := m.admit(now, r, &m.decision); p != nil {
 		m.waiting = nil
 		m.record(now, r, true, m.start(now, r, p))
@@ -51,6 +57,8 @@ func (m *Machine) tryWaiting(now machine.Now) {
 	if _, obstructed := m.obstructed(); obstructed || m.atRest() || now.Mono-r.since > m.settings.MaxHold.Duration() {
 		m.waiting = nil
 		m.conclude(r, invalid("%s", explain(&m.decision)))
+	} else if r.entry == nil {
+		r.entry = msgs.Append(nil, r.message)
 	}
 }
 

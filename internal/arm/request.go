@@ -37,6 +37,7 @@ type request struct {
 	asked     *msgs.FollowJointTrajectoryGoal
 	since     time.Duration // monotonic; when it arrived
 	concluded bool
+	entry     []byte // the message as it came, once it has had to wait
 }
 
 // outcome is how a request ends, in the terms of the action's result.

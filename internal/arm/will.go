@@ -13,7 +13,7 @@ const (
 	// An arm that has sped up for one timeout of the dead man's can be back in this many, within the same acceleration.
 	returnTimeouts = 5
 	// longestWait bounds how long a takeover waits for the will, since the old path is not decided again meanwhile.
-	longestWait = 100 * time.Millisecond
+	longestWait = 150 * time.Millisecond
 )
 
 // will is what the dead man would make of the arm if the latest heartbeat were the last.
