@@ -1,4 +1,4 @@
-.PHONY: demo campaign test-demo
+.PHONY: demo campaign campaign-features test-demo
 
 # The demo checks its own story against the ground truth, so it is a test too.
 test: test-demo
@@ -12,3 +12,6 @@ POLICY ?= drive
 MAPS ?= $(wildcard $(foreach map,turtlebot3_world depot warehouse,../shared/data/ros/maps/$(map).yaml))
 campaign:
 	go run ./test/campaign -episodes $(EPISODES) -seed $(SEED) -policy $(POLICY) $(if $(TRACE),-trace $(TRACE)) $(MAPS)
+
+campaign-features:
+	go test ./internal/campaign -v -run 'KeepOut|ZonesSpeed|MovingReturns|DepthCamera' -episodes 300
