@@ -53,6 +53,16 @@ func TestWhatABeamSays(t *testing.T) {
 	}
 }
 
+func TestASteadyPolicyCapIsNotBlamedOnTheRamp(t *testing.T) {
+	r := newRig(t)
+	r.ranges = ahead(1, 0)
+	r.settled(0.22, 0)
+	assert.Equal(t, []string{"unknown_sector_ahead"}, r.decision.Packet().Violations)
+	r.ranges = all(3)
+	r.sense()
+	assert.Equal(t, []string{"ramp_up"}, r.decision.Packet().Violations)
+}
+
 func TestUntrustedBeamsAreNotFree(t *testing.T) {
 	r := coldRig(t, "no_return_range: 0.5", "no_return_range: 0")
 	r.mount("base_footprint", "base_scan", msgs.Vector3{X: lidarX}, yawed(0))

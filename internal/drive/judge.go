@@ -14,6 +14,8 @@ import (
 	"motionshield/pkg/policy"
 )
 
+const rampRule = "ramp_up"
+
 // judge puts one command through the gate. It is the gate's Proposal.
 type judge struct {
 	profile  *profile.Profile
@@ -87,6 +89,7 @@ func (j *judge) admit(w *perception.WorldState, command geom.Velocity, input *pr
 	if scale < j.scale*(1-1e-9) {
 		// The policy slowed it further. A slower command takes a different path from the measured motion.
 		j.heldBack = true
+		j.decision.Omit(rampRule)
 		if scale = j.sweep(w, scale); scale == 0 {
 			j.decision.Refuse(stoppingRule, "at the policy's cap the base could not stop in free space")
 			return j.sent
@@ -145,7 +148,7 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 	if stoppable < ramped {
 		j.explainSweep(e, stoppable)
 	} else {
-		j.lower(e, "ramp_up", "speed builds up gradually", ramped)
+		j.lower(e, rampRule, "speed builds up gradually", ramped)
 	}
 	if b := &j.binding; b.rule != "" && j.scale > 0 {
 		e.Limit(b.rule, b.because, b.slot, b.highest)

@@ -89,6 +89,11 @@ func (d *Decision) add(c cause) {
 // Refuse turns the decision into a denial, as when it has missed its deadline.
 func (d *Decision) Refuse(rule, because string) { d.add(cause{rule: rule, because: because}) }
 
+// Omit stops naming an engine limit that something else has undercut. The verdict and the caps stay.
+func (d *Decision) Omit(rule string) {
+	d.causes = slices.DeleteFunc(d.causes, func(c cause) bool { return c.kind == limited && c.rule == rule })
+}
+
 // Deny replaces the decision with a denial that needed no measuring.
 func (d *Decision) Deny(action, rule, because string) {
 	d.reset(nil, action)

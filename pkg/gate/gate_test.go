@@ -259,6 +259,21 @@ func TestChangingADecision(t *testing.T) {
 	assert.Equal(t, policy.Deny, new(gate.Decision).Packet().Decision)
 }
 
+func TestOnlyALimitCanBeOmittedAndItsCapStays(t *testing.T) {
+	g := newGate(t, rules)
+	limited := decide(g, drive(limit(speed, 0.01)))
+	limited.Omit("estop")
+	assert.True(t, limited.Violates("stoppable"))
+	limited.Omit("stoppable")
+	assert.False(t, limited.Violates("stoppable"))
+	assert.Equal(t, policy.AllowWithConstraints, limited.Verdict)
+	assert.Equal(t, 0.01, limited.Packet().Constraints["speed"])
+
+	refused := decide(g, drive(refuse))
+	refused.Omit("estop")
+	assert.True(t, refused.Violates("estop"))
+}
+
 func TestCopiesAreIndependentAndLikenessIgnoresValues(t *testing.T) {
 	g := newGate(t, rules)
 	d, kept := decide(g, drive(set(person, 0.7), limit(speed, 0.1))), &gate.Decision{}
