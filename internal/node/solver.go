@@ -29,10 +29,30 @@ static void release_solver(void) {
 */
 import "C"
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
 
 // releaseSolver gives back what a proof leaves resident until the next reload: Z3's heap, and 10 MB of its code.
 func releaseSolver() {
-	debug.FreeOSMemory() // Z3's objects go only with a collection
+	// Z3's objects are freed by finalizers, and each keeps the next alive for one more collection.
+	const longestChain = 3
+	for range longestChain {
+		runtime.GC()
+		awaitFinalizers()
+	}
+	debug.FreeOSMemory()
 	C.release_solver()
+}
+
+func awaitFinalizers() {
+	counts := []metrics.Sample{{Name: "/gc/finalizers/queued:finalizers"}, {Name: "/gc/finalizers/executed:finalizers"}}
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if metrics.Read(counts); counts[1].Value.Uint64() >= counts[0].Value.Uint64() {
+			return
+		}
+	}
 }

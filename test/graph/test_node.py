@@ -118,7 +118,12 @@ def test_reload_takes_a_proven_policy_and_keeps_it_after_a_bad_one(graph):
 
 def test_the_solver_is_resident_only_while_it_proves(graph):
     shield = graph.start_node("shield_node", "turtlebot3_burger")
-    assert graph.call("/shield/reload").success
+    heap_kib = []
+    for _ in range(8):
+        assert graph.call("/shield/reload").success
+        status = Path(f"/proc/{shield.popen.pid}/status").read_text()
+        heap_kib.append(int(re.search(r"RssAnon:\s+(\d+)", status)[1]))
+    assert max(heap_kib) - min(heap_kib) < 10_000, "the solver's heap is 17,000"
     mappings = Path(f"/proc/{shield.popen.pid}/smaps").read_text()
     [code_kib] = re.findall(r" r-xp .*/libz3\.so.*\n(?:.*\n)*?Rss: +(\d+)", mappings)
     assert int(code_kib) < 3000, "a proof touches over 7,000"
