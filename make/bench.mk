@@ -1,4 +1,4 @@
-.PHONY: bench bench-core bench-graph bench-topics soak endurance probe
+.PHONY: bench bench-core bench-graph bench-topics bench-arm-graph soak endurance probe
 
 # Run these on a quiet machine. Each figure from the graph is printed beside its target, and a miss fails the run.
 bench: bench-core bench-graph
@@ -12,6 +12,10 @@ bench-graph: probe
 # Every topic and service at its usual size or rate, and at ten times that. About 6 minutes.
 bench-topics: probe
 	$(ISOLATED) build/bench -trials 20 $(BENCH_ARGS) topics services start
+
+# An arm's action, topic and gripper, likewise. About a minute and a half.
+bench-arm-graph: probe
+	$(ISOLATED) build/bench -trials 20 $(BENCH_ARGS) arm
 
 # About 15 minutes.
 soak: probe

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,28 @@ func TestASafeGoalPassesUnchangedWithFeedback(t *testing.T) {
 	assert.Equal(t, pose(pan, 1), r.Position)
 	assert.True(t, len(progress) > 90 && slices.IsSorted(progress))
 	assert.Less(t, r.Time-began, seconds(2.2))
+}
+
+func TestAGoalEndsOnTheJointStateThatConfirmsRest(t *testing.T) {
+	var took []time.Duration
+	for _, sinceTick := range []float64{0, 0.01} {
+		r := start(t)
+		r.Run(seconds(sinceTick))
+		began := r.Time
+		r.succeeds(r.move(pose(pan, 0.4), 0.8))
+		took = append(took, r.Time-began)
+	}
+	assert.Equal(t, took[0], took[1])
+}
+
+func TestACancelEndsOnlyOnceLaggingJointsAreAtRest(t *testing.T) {
+	r := start(t)
+	r.Lag = seconds(0.1)
+	goal := r.swing()
+	r.Run(seconds(1.5))
+	goal.Cancel()
+	assert.Equal(t, msgs.GoalCanceled, goal.Wait())
+	assert.True(t, r.still())
 }
 
 // bend follows a curved path, and fails the test if the controller ever leaves it.
@@ -169,6 +192,7 @@ func TestAVelocitySpikeCannotFlingTheArm(t *testing.T) {
 		r.Run(seconds(1.5))
 		r.Stalled, r.OnJoints = stalled, func(state *msgs.JointState) { state.Velocity[pan] = 41 }
 		assert.Equal(t, msgs.GoalAborted, goal.Wait())
+		r.Run(seconds(2))
 		assert.InDelta(t, 0.8, r.Controller.Position[pan], 0.12)
 	}
 }

@@ -43,6 +43,15 @@ func (m *Machine) stopped(mo *motion) bool {
 	return mo.frozen || mo.over(m.joints.armStamp())
 }
 
+// awaitsRest reports that a motion has nothing left to do but end once the joints are still.
+func (m *Machine) awaitsRest() bool {
+	if m.motion == nil || !m.stopped(m.motion) {
+		return false
+	}
+	_, complete := m.motion.schedule.End()
+	return complete || m.motion.ending != nil
+}
+
 // supervise is one monitoring step. It follows each tick and each change of the world.
 func (m *Machine) supervise(now machine.Now) {
 	if mo := m.motion; mo != nil {

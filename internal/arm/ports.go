@@ -92,7 +92,8 @@ func (m *Machine) receiveTrajectory(now machine.Now, cdr []byte) {
 	}
 }
 
-// receiveJoints decides again only for a fault. Joint states come too often to do so on each, and the next tick does.
+// receiveJoints decides again only for a fault, or for the rest that ends a goal. Joint states come too often to do so
+// on each, and the next tick does.
 func (m *Machine) receiveJoints(now machine.Now, cdr []byte) {
 	if m.noticeJump(); !m.joints.read(m.world, cdr) || m.model == nil {
 		if _, faulty := m.world.Check(&m.joints.Feed); faulty {
@@ -109,6 +110,9 @@ func (m *Machine) receiveJoints(now machine.Now, cdr []byte) {
 			detected = m.objects.list
 		}
 		m.cloud.remember(m.joints.armStamp(), m.cell.body, m.joints.arm(), detected)
+	}
+	if m.awaitsRest() {
+		m.supervise(now)
 	}
 }
 

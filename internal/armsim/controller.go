@@ -52,7 +52,8 @@ func (c *Controller) Take(now time.Duration, t *msgs.JointTrajectory, position, 
 	return true
 }
 
-func (c *Controller) update(now time.Duration) {
+// Update works out what it commands at a time.
+func (c *Controller) Update(now time.Duration) {
 	for len(c.points) > 1 && c.points[1].TimeFromStart.Duration() <= now {
 		c.points = c.points[1:]
 	}

@@ -160,7 +160,7 @@ func (r *Rig) later(extra time.Duration, run func()) {
 }
 
 func (r *Rig) move() {
-	r.Controller.update(r.Now().ROS)
+	r.Controller.Update(r.Now().ROS)
 	r.commanded = append(r.commanded, [2][]float64{slices.Clone(r.Controller.Position), slices.Clone(r.Controller.Velocity)})
 	r.commanded = r.commanded[max(0, len(r.commanded)-1-int(r.Lag/Step)):]
 	if r.Stalled {

@@ -53,7 +53,7 @@ func measure(ctx context.Context, node *ros.Node, o options, names []string) err
 	must(0, os.Unsetenv(transportVariable))
 	measurements := map[string]func(*probe) error{
 		"relay-ratio": (*probe).measureRoundTrips, "obstacle": (*probe).measureObstacles, "cloud": (*probe).measureClouds,
-		"topics": (*probe).surveyTopics, "services": (*probe).surveyServices, "start": (*probe).measureStart,
+		"topics": (*probe).surveyTopics, "services": (*probe).surveyServices, "start": (*probe).measureStart, "arm": (*probe).measureArm,
 		"signals": (*probe).soakSignals, "suspensions": (*probe).soakSuspensions, "load": (*probe).soakUnderLoad, "endurance": (*probe).soakWithClouds,
 	}
 	p, err := newProbe(node, o)
