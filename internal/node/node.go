@@ -129,7 +129,7 @@ func (n *Node) openStorage() (stopped bool, err error) {
 		return stopped, err
 	}
 	if written := n.profile.Record.Directory; written != "" {
-		dir = n.profile.Path(written)
+		dir = n.profile.Path(audit.ExpandHome(written))
 	}
 	n.sink.record, err = audit.Open(audit.Options{
 		Dir: dir, Node: n.ros.Name(), Version: version.String(), Config: n.rules.Load().Digest,

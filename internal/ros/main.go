@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
 
 	"motionshield/internal/plaintext"
@@ -15,6 +16,9 @@ import (
 
 // ErrFinding makes Main return 1 and print nothing.
 var ErrFinding = errors.New("finding")
+
+// stackTrace is what rclgo adds to each error: a trace, padded with NULs.
+var stackTrace = regexp.MustCompile(`\ngoroutine \d+ \[running\]:[^\x00]*\x00*\n?`)
 
 // Main runs a program as a node, until a signal ends its context, and returns its exit status.
 func Main(name string, transport Transport, args []string, program func(context.Context, *Node) error) int {
@@ -31,6 +35,6 @@ func Main(name string, transport Transport, args []string, program func(context.
 	case errors.Is(err, ErrFinding):
 		return 1
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", name, plaintext.Lines(err.Error()))
+	fmt.Fprintf(os.Stderr, "%s: %s\n", name, plaintext.Lines(stackTrace.ReplaceAllString(err.Error(), "")))
 	return 2
 }

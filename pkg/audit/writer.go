@@ -60,13 +60,16 @@ type Writer struct {
 }
 
 // DefaultDir returns the folder under $ROS_HOME for the record of a node, given its full name.
-// It expands a leading ~ as ROS does, since neither a service file nor a launch file will have.
 func DefaultDir(node string) string {
-	home := cmp.Or(os.Getenv("ROS_HOME"), "~/.ros")
-	if rest, found := strings.CutPrefix(home+"/", "~/"); found {
-		home = filepath.Join(userHome(), rest)
+	return filepath.Join(ExpandHome(cmp.Or(os.Getenv("ROS_HOME"), "~/.ros")), "motion_shield", node, "record")
+}
+
+// ExpandHome expands a leading ~ as ROS does, since no service file, launch file or profile will have.
+func ExpandHome(path string) string {
+	if rest, found := strings.CutPrefix(path+"/", "~/"); found {
+		return filepath.Join(userHome(), rest)
 	}
-	return filepath.Join(home, "motion_shield", node, "record")
+	return path
 }
 
 // userHome never depends on the working directory, though a system service has no $HOME.

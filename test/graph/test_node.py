@@ -90,6 +90,15 @@ def test_refuses_to_start_on_a_bad_parameter(graph, argument, complaint):
     assert complaint in shield.output()
 
 
+def test_a_ros_home_that_cannot_be_written_is_named_without_a_stack_trace(graph):
+    command = BIN / "shield_node", "--ros-args", "-p", "config:=turtlebot3_burger"
+    home = graph.profile() / "home"
+    for flags in ([], ["--disable-external-lib-logs"]):
+        shield = graph.start(*command, *flags, env={"ROS_HOME": str(home), "ROS_LOG_DIR": ""})
+        assert shield.wait() == 2
+        assert ("the e-stop cannot be stored" if flags else str(home)) in shield.output().splitlines()[-1]
+
+
 def test_reload_takes_a_proven_policy_and_keeps_it_after_a_bad_one(graph):
     policy = graph.new_path("policy.yaml")
     shutil.copy(ROOT / "config/policies/drive.yaml", policy)

@@ -71,6 +71,12 @@ def test_an_estop_on_a_disk_with_no_block_or_inode_left_outlasts_a_restart(graph
     robot.await_diagnosis("recording")
 
 
+def test_the_records_folder_may_start_from_the_home_folder(graph):
+    config = graph.profile(record={"directory": "~/kept"})
+    graph.start(BIN / "shield_node", "--ros-args", "-p", f"config:={config}", env={"HOME": str(graph.folder)})
+    until(lambda: list(graph.folder.glob("kept/*.jsonl")), "the record")
+
+
 def test_a_keyed_pin_admits_only_the_reviewed_policy(graph):
     key, pin, policy = graph.new_path("key"), graph.new_path("pin"), graph.new_path("policy.yaml")
     key.write_text("0123456789abcdef\n")
