@@ -39,7 +39,7 @@ func newAuditShowCommand() *cobra.Command {
 	flags.StringVar(&view.at, "at", "", "only this minute or second, and the decision before it, with proofs")
 	flags.StringVar(&view.since, "since", "", "from this `time` on")
 	flags.StringVar(&view.until, "until", "", "up to and including this `time`")
-	flags.BoolVar(&view.interventions, "interventions", false, "leave out commands that passed unchanged")
+	flags.BoolVar(&view.interventions, "interventions", false, "leave out commands that passed unchanged, and repeats with no new proposal")
 	flags.BoolVar(&view.proof, "proof", false, "print the rules and facts behind each decision")
 	command.MarkFlagsMutuallyExclusive("at", "since")
 	command.MarkFlagsMutuallyExclusive("at", "until")
@@ -113,8 +113,14 @@ func (v *recordView) printStanding() {
 	}
 }
 
+// routine is true of a command that passed unchanged, and of a decision that was only repeated, as an idle robot's is.
+func routine(entry *audit.Entry) bool {
+	idling := entry.Kind == audit.KindDecision && entry.Proposer == "" && !entry.Since.IsZero()
+	return idling || entry.Decision().Decision == policy.Allow
+}
+
 func (v *recordView) print(entry *audit.Entry) {
-	if v.err != nil || v.interventions && entry.Decision().Decision == policy.Allow {
+	if v.err != nil || v.interventions && routine(entry) {
 		return
 	}
 	if wantsJSON(v.command) {

@@ -6,9 +6,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"motionshield/internal/machine"
+	"motionshield/pkg/audit"
+	"motionshield/pkg/gate"
 )
 
 const (
@@ -73,6 +78,23 @@ func TestAuditShowSaysWhyItStopped(t *testing.T) {
 	_, stdout, stderr = shieldSays("audit", "show", keyedRecord, "--until", "2020-01-01")
 	assert.Empty(t, stdout)
 	assert.Contains(t, stderr, "Nothing was recorded in that time")
+}
+
+func TestAnIdleRobotIsOneIntervention(t *testing.T) {
+	dir := t.TempDir()
+	writer, err := audit.Open(audit.Options{Dir: dir})
+	require.NoError(t, err)
+	var denial gate.Decision
+	denial.Deny("drive", "rule", "it may not")
+	for _, principal := range []string{"", "", "", "nav", "nav", "nav"} {
+		writer.Record(time.Now(), &machine.Record{Action: "drive", Principal: principal, Fresh: principal != "", Decision: &denial})
+	}
+	require.NoError(t, writer.Close())
+	_, stdout, _ := shieldSays("audit", "show", dir)
+	require.Equal(t, 4, strings.Count(stdout, "it may not"), stdout)
+	_, stdout, _ = shieldSays("audit", "show", dir, "--interventions")
+	assert.Equal(t, 3, strings.Count(stdout, "it may not"), stdout)
+	assert.Regexp(t, "nav.*2 alike", stdout)
 }
 
 func TestPinThenCheck(t *testing.T) {
