@@ -43,13 +43,7 @@ func (c *clerk) decide(v *visit, asked demand, d *gate.Decision) {
 
 // admitted is what was asked for, lowered to a decision's caps.
 func (c *clerk) admitted(asked authority.Caps, d *gate.Decision) authority.Caps {
-	lower := func(slot policy.Slot, value float64) float64 {
-		if highest, capped := d.Cap(slot); capped {
-			return min(value, highest)
-		}
-		return value
-	}
-	return authority.Caps{Speed: lower(c.speed, asked.Speed), TurnRate: lower(c.turnRate, asked.TurnRate), Force: lower(c.force, asked.Force)}
+	return authority.Caps{Speed: d.Lowered(c.speed, asked.Speed), TurnRate: d.Lowered(c.turnRate, asked.TurnRate), Force: d.Lowered(c.force, asked.Force)}
 }
 
 func (*clerk) Action() string { return Action }

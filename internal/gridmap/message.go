@@ -3,7 +3,6 @@ package gridmap
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"motionshield/internal/geom"
 	"motionshield/pkg/msgs"
@@ -38,14 +37,13 @@ func FromOccupancyGrid(m *msgs.OccupancyGrid) (*Grid, error) {
 
 // OccupancyGrid is the grid as map_server would publish it. The two share their cells.
 func (g *Grid) OccupancyGrid(frame string) *msgs.OccupancyGrid {
-	sin, cos := math.Sincos(g.Origin.Heading.Angle() / 2)
 	return &msgs.OccupancyGrid{
 		Header: msgs.Header{FrameID: frame},
 		Info: msgs.MapMetaData{
 			Resolution: float32(g.Resolution), Width: uint32(g.Width), Height: uint32(g.Height),
 			Origin: msgs.Pose{
 				Position:    msgs.Point{X: g.Origin.At.X, Y: g.Origin.At.Y},
-				Orientation: msgs.Quaternion{Z: sin, W: cos},
+				Orientation: msgs.Yaw(g.Origin.Heading.Angle()),
 			},
 		},
 		Data: g.Cells,

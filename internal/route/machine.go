@@ -104,7 +104,7 @@ func (m *Machine) facing(goal *msgs.PoseStamped) msgs.Quaternion {
 	if !valid || err != nil {
 		return msgs.Quaternion{}
 	}
-	return turnedTo(transform.Pose.Then(pose).Flat().Heading)
+	return msgs.Yaw(transform.Pose.Then(pose).Flat().Heading.Angle())
 }
 
 func (m *Machine) receivePath(now machine.Now, cdr []byte) {
@@ -227,7 +227,7 @@ func (m *Machine) message(now machine.Now, c *Course) *msgs.Path {
 	facing := msgs.Quaternion{W: 1}
 	for i, point := range c.Path {
 		if i+1 < len(c.Path) {
-			facing = turnedTo(c.Path[i+1].Sub(point))
+			facing = msgs.Yaw(c.Path[i+1].Sub(point).Angle())
 		} else {
 			facing = cmp.Or(m.goalFacing, facing)
 		}
@@ -235,9 +235,4 @@ func (m *Machine) message(now machine.Now, c *Course) *msgs.Path {
 		message.Poses = append(message.Poses, msgs.PoseStamped{Header: message.Header, Pose: pose})
 	}
 	return message
-}
-
-func turnedTo(direction geom.Vec2) msgs.Quaternion {
-	sin, cos := math.Sincos(direction.Angle() / 2)
-	return msgs.Quaternion{Z: sin, W: cos}
 }

@@ -77,14 +77,7 @@ func (j *Judge) Advise(envelope *Envelope, scene *Scene, world *perception.World
 
 // Admitted is the envelope's speed and force, lowered to a decision's caps.
 func (j *Judge) Admitted(envelope *Envelope, d *gate.Decision) (speed, force float64) {
-	speed, force = envelope.Speed, envelope.Force
-	if highest, capped := d.Cap(j.proposal.speed); capped {
-		speed = min(speed, highest)
-	}
-	if highest, capped := d.Cap(j.proposal.force); capped {
-		force = min(force, highest)
-	}
-	return speed, force
+	return d.Lowered(j.proposal.speed, envelope.Speed), d.Lowered(j.proposal.force, envelope.Force)
 }
 
 type proposal struct {

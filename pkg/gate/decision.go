@@ -129,6 +129,14 @@ func (d *Decision) Cap(slot policy.Slot) (float64, bool) {
 	return 0, false
 }
 
+// Lowered is a value of the fact, brought down to its cap if it has one.
+func (d *Decision) Lowered(slot policy.Slot, value float64) float64 {
+	if highest, capped := d.Cap(slot); capped {
+		return min(value, highest)
+	}
+	return value
+}
+
 // Obliges reports whether a rule behind the verdict carries the obligation.
 func (d *Decision) Obliges(obligation string) bool {
 	return slices.ContainsFunc(d.rules, func(r *policy.Rule) bool { return d.binds(r) && slices.Contains(r.Obligations, obligation) })

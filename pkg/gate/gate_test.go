@@ -245,6 +245,7 @@ func TestChangingADecision(t *testing.T) {
 	}
 	d := decide(g, drive(set(floor, 1)))
 	assert.True(t, d.Obliges("beep"))
+	assert.Equal(t, []float64{0.3, 0.1, 5}, []float64{d.Lowered(speed, 1), d.Lowered(speed, 0.1), d.Lowered(person, 5)})
 	for _, because := range []string{"a", "b", "c", "d", "e"} {
 		d.Refuse("late", because)
 	}

@@ -2,9 +2,9 @@ package gate
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"motionshield/internal/geom"
 	"motionshield/pkg/policy"
 )
 
@@ -131,7 +131,7 @@ func (d *Decision) factValue(slot policy.Slot) FactValue {
 }
 
 func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	return !slices.ContainsFunc(values, func(v float64) bool { return !geom.Finite(v) })
 }
 
 func (d *Decision) counterexample() *Counterexample {
