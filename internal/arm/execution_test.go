@@ -87,6 +87,7 @@ func TestAPersonSlowsThenStopsTheArmOnItsPathAndItResumes(t *testing.T) {
 				y := from + share*(to-from)
 				r.People = []msgs.Detection3D{armsim.Person(0, y)}
 				r.Run(seconds(0.02))
+				require.NotContains(t, r.status().Message, "Every check")
 				if states = append(states, r.status().State); y < 1.1 {
 					require.True(t, r.still(), "at rest before the person, at %v, is within reach", y)
 				}

@@ -20,6 +20,7 @@ type servo struct {
 	period     float64 // publish_period
 	copies     int     // of the point; 30 with use_gazebo
 	fields     int     // 1 for positions, 2 with velocities, 3 with accelerations
+	jitter     float64 // by which every other message is late
 	unshielded bool
 }
 
@@ -40,7 +41,7 @@ func (s servo) jog(r *rig, joint int, command, span float64) (velocities []float
 			input, point.Positions[joint], point.Velocities[joint] = measured+command*s.period, output, (output-measured)/s.period
 		}
 		s.send(r, point)
-		r.Run(seconds(s.period))
+		r.Run(seconds(s.period + s.jitter*float64(1-i%2*2)))
 		velocities = append(velocities, r.Velocity[joint])
 	}
 	return velocities[:len(velocities)-haltMessages]
@@ -101,6 +102,13 @@ func TestAJogIsSteadyAtAnyDelayAndLagThatTheProfileAllows(t *testing.T) {
 		assert.Less(t, slices.Max(steady), 0.3, c)
 		r.smooth()
 	}
+}
+
+func TestASlowJogDoesNotHaltForALateMessage(t *testing.T) {
+	r, jittery := start(t), stockServo
+	jittery.jitter = 0.025
+	velocities := jittery.jog(r, pan, 0.1, 2)
+	assert.Greater(t, slices.Min(velocities[len(velocities)/2:]), 0.8*servoShare*0.1)
 }
 
 func TestAJogOfPositionsAloneMovesTheArm(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"motionshield/internal/machine"
+	"motionshield/pkg/policy"
 )
 
 // Status implements machine.Machine.
@@ -18,7 +19,7 @@ func (m *Machine) Status(machine.Now) machine.Status {
 	switch mo := m.motion; {
 	case mo != nil && mo.ending != nil:
 		return status(machine.Warn, "stopping", "stopping: "+mo.ending.reason)
-	case mo != nil && mo.roomyRate == 1:
+	case mo != nil && mo.rate < 1 && (mo.roomyRate == 1 || m.decision.Verdict == policy.Allow):
 		return status(machine.Warn, "clear", "clear again, and about to speed up")
 	case mo != nil && mo.rate == 0:
 		return status(machine.Warn, "paused", "paused on its path: "+explain(&m.decision))

@@ -11,6 +11,8 @@ import (
 const (
 	// streamPeriod is the longest that a lone point can be due in, in seconds, and count as one of a stream.
 	streamPeriod = 0.2
+	// streamJitter is how late a stream's next point may be, in seconds, before the arm starts to brake.
+	streamJitter = 0.03
 	// The time constants with which a stream's velocity and position are matched, in seconds. At four to one they do
 	// not overshoot. Shorter ones ring with Servo, which makes each point from the joints' measured positions.
 	velocityLag, positionLag = 0.1, 0.4
@@ -45,7 +47,7 @@ func (r *request) streams(clock, handover time.Duration) bool {
 func (m *Machine) steer(r *request, p *plan) spline.Point {
 	aim, left := r.points[len(r.points)-1], r.left(m.clock())
 	position, velocity := m.origin(p)
-	period, past := max(left, soonest), (p.handover-m.clock()).Seconds()-left
+	period, past := max(left, soonest)+streamJitter, (p.handover-m.clock()).Seconds()-left
 	change, excess := make([]float64, len(position)), 1.0
 	for j, limit := range m.accelerations(addedShare) {
 		behind := m.model.offBy(j, aim.Position[j]+aim.Velocity[j]*past, position[j])
