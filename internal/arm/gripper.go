@@ -2,6 +2,7 @@ package arm
 
 import (
 	"math"
+	"time"
 
 	"motionshield/internal/action"
 	"motionshield/internal/machine"
@@ -16,6 +17,9 @@ const strokeTolerance = 0.03
 // It is the stock policy's limit for a fragile object, since a step within strokeTolerance can still squeeze one.
 const unaimedForce = 15
 
+// squeezeTime is how long closing fingers must have stood to count as pressing on their load.
+const squeezeTime = 300 * time.Millisecond
+
 // gripper is the proxy of a GripperCommand controller.
 type gripper struct {
 	server *action.Server
@@ -28,6 +32,10 @@ type gripper struct {
 	letGo float64
 	// widest is the largest opening at a command since the last grasp, so that small steps add up to one.
 	widest float64
+	// closing is true of a grasp. The fingers have been at an opening since a time, or since they began on a new load.
+	closing  bool
+	anchor   float64
+	anchored time.Duration // a stamp of the joints
 }
 
 // opening is a position of the gripper's joint as a share of its stroke: 0 closed, 1 open.
@@ -108,6 +116,9 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 	case "grasp":
 		g.widest = 0
 	}
+	if g.closing = record.Action == "grasp"; m.cell.load == nil {
+		g.anchored = m.joints.Stamp
+	}
 	m.hold(held)
 	record.Output = &msgs.GripperCommandGoal{Command: command}
 	result := m.gripperState()
@@ -126,8 +137,13 @@ func (m *Machine) hold(held *load) {
 
 // watchFingers forgets the load once the fingers have let go of it, or have shut on nothing.
 func (m *Machine) watchFingers() {
-	if position, _ := m.fingers(); m.opening(position) >= m.gripper.letGo || m.opening(position) < strokeTolerance {
+	position, _ := m.fingers()
+	g, opening := m.gripper, m.opening(position)
+	if opening >= g.letGo || opening < strokeTolerance {
 		m.hold(nil)
+	}
+	if math.Abs(opening-g.anchor) > strokeTolerance/2 {
+		g.anchor, g.anchored = opening, m.joints.Stamp
 	}
 }
 
@@ -139,11 +155,16 @@ func (m *Machine) gripperState() *msgs.GripperCommandResult {
 	return &msgs.GripperCommandResult{Position: position, Effort: effort}
 }
 
-// stopFingers ends a command that is under way. One that has finished is left alone, so a grip is kept.
+// stopFingers ends a command that is under way. Fingers that have finished, or come to press on their load, are left
+// alone, so a grip is kept.
 func (m *Machine) stopFingers() {
 	if g := m.gripper; g != nil && g.busy {
 		g.busy = false
-		g.client.Cancel()
+		if g.closing && m.cell.load != nil && m.joints.Stamp-g.anchored > squeezeTime {
+			g.client.Forget()
+		} else {
+			g.client.Cancel()
+		}
 		g.goal.Finish(false, m.gripperState())
 	}
 }

@@ -83,6 +83,23 @@ func TestAFreezeKeepsTheGrip(t *testing.T) {
 	assert.Equal(t, 0.02, r.Fingers)
 }
 
+// The controller answers a cancel by holding the fingers where they are, which presses on nothing.
+func TestNoStopCancelsAGraspThatIsAlreadySqueezing(t *testing.T) {
+	for name, stop := range map[string]func(*rig){
+		"e-stop":   func(r *rig) { r.Send("~/estop", &msgs.Bool{Data: true}) },
+		"max_hold": func(r *rig) { r.Run(r.profile.Arm.MaxHold.Duration()) },
+	} {
+		r := start(t)
+		r.offer("block")
+		r.Squeezes = true
+		goal := grasp(r)
+		r.Run(seconds(0.6))
+		r.OnPublish = func(topic string, _ msgs.Message) { assert.NotContains(t, topic, "gripper_controller", name) }
+		stop(r)
+		assert.Equal(t, msgs.GoalAborted, goal.Status, name)
+	}
+}
+
 func TestClosingFingersStopForTheEStopAndForACancel(t *testing.T) {
 	for want, stop := range map[int8]func(*rig, *armsim.Goal){
 		msgs.GoalAborted:  func(r *rig, _ *armsim.Goal) { r.Send("~/estop", &msgs.Bool{Data: true}) },

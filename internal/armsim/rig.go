@@ -53,6 +53,7 @@ type Rig struct {
 	Fingers                    float64
 	Grasped                    float64 // the position at which the fingers meet something
 	GripEffort                 float64 // the last that the gripper was sent
+	Squeezes                   bool    // the gripper reports no result while it presses on something
 	People, Objects            []msgs.Detection3D
 
 	Delay     time.Duration   // of every message to the controllers and back
@@ -172,7 +173,7 @@ func (r *Rig) move() {
 		r.finish(&r.served[0], msgs.GoalSucceeded, &msgs.FollowJointTrajectoryResult{})
 	}
 	stop, stride := max(r.fingersTo, min(r.Grasped, r.Fingers)), fingerSpeed*Step.Seconds()
-	if r.Fingers = max(r.Fingers-stride, min(stop, r.Fingers+stride)); r.Fingers == stop {
+	if r.Fingers = max(r.Fingers-stride, min(stop, r.Fingers+stride)); r.Fingers == stop && (stop == r.fingersTo || !r.Squeezes) {
 		r.finish(&r.served[1], msgs.GoalSucceeded, &msgs.GripperCommandResult{Position: stop, Stalled: stop != r.fingersTo, ReachedGoal: stop == r.fingersTo})
 	}
 }
