@@ -103,7 +103,7 @@ rules:
 
   - name: self_collision_clear
     on: [reach]
-    require: self_clearance >= 0.01
+    require: fold_clearance >= 0.02 && self_clearance >= 0.01
     because: Two of the arm's links would come too close
 
   - name: slow_retreat
@@ -256,7 +256,8 @@ invariants:
     on: [reach]
     when: >-
       joint_limit_margin < 0.02 || stability_margin < 0.03 || workspace_margin <= 0 || observed_margin < 0.15 ||
-      obstacle_clearance < 0.01 || risky_clearance < 0.15 || self_clearance < 0.01 || separation_speed < 0.02
+      obstacle_clearance < 0.01 || risky_clearance < 0.15 || self_clearance < 0.01 || fold_clearance < 0.02 ||
+      separation_speed < 0.02
     must: deny
 
   - name: never_past_a_rating

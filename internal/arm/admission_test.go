@@ -1,6 +1,7 @@
 package arm_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
-	"motionshield/internal/geom"
 	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
@@ -27,14 +27,14 @@ func TestACubicThatPeaksOverTheLimitIsRetimedOnTheSamePath(t *testing.T) {
 
 func TestWaypointsThatAreClearDoNotExcuseTheCurveBetween(t *testing.T) {
 	overshoot := func(r *rig, velocity float64) *armsim.Goal {
-		goal := r.Move(pose(pitch, 1.9), seconds(2))
+		goal := r.Move(pose(roll, 2.9), seconds(2))
 		end := goal.Trajectory.Points[1]
 		end.TimeFromStart.Sec = 4
-		goal.Trajectory.Points[1].Velocities = []float64{0, 0, 0, 0, velocity, 0}
+		goal.Trajectory.Points[1].Velocities = []float64{0, 0, 0, velocity, 0, 0}
 		goal.Trajectory.Points = append(goal.Trajectory.Points, end)
 		return r.Follow(goal)
 	}
-	r := start(t)
+	r := startAt(t, pose(roll, 1))
 	r.refused(overshoot(r, 0.6), "joint_position_limit")
 	r.succeeds(overshoot(r, 0.1))
 }
@@ -146,35 +146,6 @@ func TestTheArmNeverJumpsToTheFirstPoint(t *testing.T) {
 	r.smooth()
 }
 
-func TestAnArmThatIsTooCloseMayRetreatAndNothingElse(t *testing.T) {
-	beside := onSwing(0).Add(geom.Vec3{Y: 0.065})
-	for rule, change := range map[string]change{
-		"swept_path_clear_of_obstacles": func(p *profile.Profile) { p.Arm.Obstacles = append(p.Arm.Obstacles, box("crate", beside, 0.05)) },
-		"restricted_zone_intersection":  func(p *profile.Profile) { p.Arm.Restricted = append(p.Arm.Restricted, box("zone", beside, 0.06)) },
-		"workspace_contains_arm":        func(p *profile.Profile) { p.Arm.Workspace.Max[1] = 0.07; p.Arm.Workspace.Max[0] = 0.45 },
-	} {
-		t.Run(rule, func(t *testing.T) {
-			r := start(t, change)
-			r.refused(r.move(pose(pan, 0.02, elbow, 1.45), 2), rule)
-			away := pose(pan, -0.6)
-			r.succeeds(r.move(away, 0.5))
-			assert.Contains(t, r.fresh.Packet().Violations, "slow_retreat")
-		})
-	}
-	t.Run("a person", func(t *testing.T) {
-		r := startAt(t, pose(pan, 0.8))
-		r.People = []msgs.Detection3D{armsim.Person(0, 0.9)}
-		r.settle()
-		r.refused(r.move(pose(pan, 1), 2), "iso15066_separation_distance_maintained")
-		r.succeeds(r.move(pose(pan, -0.5), 2))
-	})
-	t.Run("a joint limit", func(t *testing.T) {
-		r := startAt(t, pose(roll, 3.01))
-		r.refused(r.move(pose(roll, 3.012), 2), "joint_position_limit")
-		r.succeeds(r.move(pose(roll, 2.5), 2))
-	})
-}
-
 func writeFile(t *testing.T, name, text string) string {
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
@@ -190,6 +161,36 @@ func TestNoPolicyAdmitsContactOrLiftsAJointsLimits(t *testing.T) {
 	r.succeeds(r.move(pose(pan, 2), 0.1))
 	assert.InDelta(t, 2, r.topSpeed, 0.01)
 	r.smooth()
+}
+
+func TestLinksKeep20mmApartUnlessTheyAreBuiltCloser(t *testing.T) {
+	r := start(t)
+	r.refused(r.move(pose(pitch, 1.95), 2), "self_collision_clear")
+	assert.InDelta(t, 0.015, r.fact("fold_clearance"), 0.005)
+	r.succeeds(r.move(pose(pitch, 1.8), 2))
+
+	// A ball on the turret's axis, two joints away, that stays at one distance from a ball on the base.
+	withBall := func(gap float64) *rig {
+		p, err := armsim.Profile()
+		require.NoError(t, err)
+		p.Arm.Joints, p.Arm.MaxAcceleration, p.Arm.Gripper, p.Arm.Obstacles = []string{"first", "second"}, []float64{6, 6}, nil, nil
+		p.Arm.Stated.EffortShare = new(0.0)
+		ball := `<collision><origin xyz="0 0 %v"/><geometry><sphere radius="0.05"/></geometry></collision>`
+		joint := `<joint name="%s" type="continuous"><parent link="%s"/><child link="%s"/><axis xyz="0 0 1"/><limit velocity="2"/></joint>`
+		return watch(t, p, fmt.Sprintf(`<robot><link name="base_link">`+ball+`</link><link name="b"/><link name="c">`+ball+`</link>`+joint+joint+`</robot>`,
+			0.1, 0.2+gap, "first", "base_link", "b", "second", "b", "c"), []float64{0, 0})
+	}
+	r = withBall(0.014)
+	r.succeeds(r.move([]float64{1, 1}, 2))
+	assert.Equal(t, policy.Allow, r.fresh.Verdict)
+	assert.Len(t, r.Core.Arm().Model().Body.ClosePairs, 1)
+	assert.Empty(t, withBall(0.026).Core.Arm().Model().Body.ClosePairs)
+}
+
+func TestACurveFarPastALimitIsRefusedForThatAlone(t *testing.T) {
+	r := start(t)
+	r.refused(r.move(pose(pan, 5000, shoulder, 3000), 2), "joint_position_limit")
+	assert.Equal(t, []string{"joint_position_limit"}, r.fresh.Packet().Violations)
 }
 
 func TestAnSRDFExcusesAPair(t *testing.T) {

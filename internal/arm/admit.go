@@ -22,14 +22,14 @@ type plan struct {
 
 // judge decides a reach. One that is denied gets a second hearing as a retreat; if that fails too, the first reason stands.
 func (m *Machine) judge(r *reach, d *gate.Decision) (rate float64) {
-	if r.retreat, r.exact = false, false; d == &m.decision {
+	if r.retreat, r.exact, r.hopeless = false, false, false; d == &m.decision {
 		m.judged = r
 	}
-	if m.gate.Decide(r, m.world, d); !d.Verdict.Admits() {
+	if m.gate.Decide(r, m.world, d); !d.Verdict.Admits() && !r.hopeless {
 		r.exact = true // a remembered gap is a little short, which must not be what stops the arm
 		m.gate.Decide(r, m.world, d)
 	}
-	if !d.Verdict.Admits() {
+	if !d.Verdict.Admits() && !r.hopeless {
 		r.retreat = true
 		if m.gate.Decide(r, m.world, &m.second); m.second.Verdict.Admits() {
 			m.second.CopyTo(d)

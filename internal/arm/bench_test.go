@@ -5,17 +5,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"motionshield/internal/arm"
 	"motionshield/internal/armsim"
 	"motionshield/internal/bag"
 	"motionshield/internal/geom"
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/internal/shareddata"
+	"motionshield/internal/urdf"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
 )
@@ -29,13 +31,13 @@ func pandaProfile(tb testing.TB) *profile.Profile {
 
 func pandaReady() []float64 { return []float64{0, -0.785, 0, -2.356, 0, 1.571, 0.785} }
 
-// pandaMove is 100 quintic points over three seconds, moving every joint.
-func pandaMove(p *profile.Profile) *msgs.JointTrajectory {
-	trajectory := &msgs.JointTrajectory{JointNames: p.Arm.Joints}
-	for i := range 100 {
-		u := float64(i) / 99
-		point := msgs.JointTrajectoryPoint{Positions: pandaReady(), TimeFromStart: msgs.TimeOf(seconds(3 * u))}
-		for j, by := range []float64{1.2, 0.9, 0.3, 0.5, -0.3, -0.2, -0.5} {
+// glide is quintic points that move each joint by some amount in three seconds.
+func glide(joints []string, from, moves []float64, points int) *msgs.JointTrajectory {
+	trajectory := &msgs.JointTrajectory{JointNames: joints}
+	for i := range points {
+		u := float64(i) / float64(points-1)
+		point := msgs.JointTrajectoryPoint{Positions: slices.Clone(from), TimeFromStart: msgs.TimeOf(seconds(3 * u))}
+		for j, by := range moves {
 			point.Positions[j] += by * u * u * u * (10 - 15*u + 6*u*u)
 			point.Velocities = append(point.Velocities, by*30*u*u*(1-u)*(1-u)/3)
 			point.Accelerations = append(point.Accelerations, by*60*u*(1-u)*(1-2*u)/9)
@@ -45,66 +47,84 @@ func pandaMove(p *profile.Profile) *msgs.JointTrajectory {
 	return trajectory
 }
 
+// pandaMove moves every joint.
+func pandaMove(p *profile.Profile, points int) *msgs.JointTrajectory {
+	return glide(p.Arm.Joints, pandaReady(), []float64{1.2, 0.9, 0.3, 0.5, -0.3, -0.2, -0.5}, points)
+}
+
 func TestTheStockPandaMovesAndGrasps(t *testing.T) {
 	p := pandaProfile(t)
 	r := watch(t, p, "", pandaReady())
-	r.succeeds(r.Follow(&msgs.FollowJointTrajectoryGoal{Trajectory: *pandaMove(p)}))
+	r.succeeds(r.Follow(&msgs.FollowJointTrajectoryGoal{Trajectory: *pandaMove(p, 100)}))
 	r.succeeds(r.Grip(0, 0))
 	down := slices.Clone(r.Position)
 	down[1] = 1
 	r.refused(r.move(down, 2), "swept_path_clear_of_obstacles")
 }
 
-// cluttered is a Panda among 20 detected boxes, all within its reach and each at least 1 cm more than the margin from pandaMove.
-func cluttered(b *testing.B) (*rig, *msgs.JointTrajectory) {
-	p, random := pandaProfile(b), rand.New(rand.NewPCG(1, 1))
-	tracked, err := armsim.Profile()
+func tracked(b *testing.B, p *profile.Profile) *profile.Profile {
+	simulated, err := armsim.Profile()
 	require.NoError(b, err)
-	p.People, p.Arm.Objects, p.Arm.Classes = tracked.People, tracked.Arm.Objects, tracked.Arm.Classes
-	r, move := watch(b, p, "", pandaReady()), pandaMove(p)
-	unhindered := r.Core.Arm().Propose(r.Now(), "", move, true)
-	require.Equal(b, policy.Allow, unhindered.Verdict, unhindered.Packet().Counterexample)
-	for len(r.Objects) < 20 {
-		at := geom.Unit(2 * math.Pi * random.Float64()).Scale(0.2 + 0.6*random.Float64())
-		r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{at.X, at.Y, random.Float64()}, [3]float64{0.12, 0.12, 0.12}))
-		if r.settle(); r.Core.Arm().Propose(r.Now(), "", move, true).Verdict != policy.Allow {
-			r.Objects = r.Objects[:len(r.Objects)-1]
+	p.People, p.Arm.Objects, p.Arm.Classes = simulated.People, simulated.Arm.Objects, simulated.Arm.Classes
+	return p
+}
+
+func (r *rig) verdict(trajectory *msgs.JointTrajectory) policy.Verdict {
+	return r.Core.Arm().Propose(r.Now(), "", trajectory, true).Verdict
+}
+
+// clutter puts detected boxes within a Panda's reach times a scale, each 1 cm times that more than the margin from a move.
+func (r *rig) clutter(random *rand.Rand, move *msgs.JointTrajectory, count int, scale float64) {
+	var kept []msgs.Detection3D
+	for unhindered := r.verdict(move); len(kept) < count; {
+		at, side := geom.Unit(2*math.Pi*random.Float64()).Scale(scale*(0.2+0.6*random.Float64())), 0.12*scale
+		r.Objects = []msgs.Detection3D{armsim.Detection("shelf", [3]float64{at.X, at.Y, scale * random.Float64()}, [3]float64{side, side, side})}
+		if r.Run(seconds(0.05)); r.verdict(move) == unhindered && !strings.Contains(r.Core.Arm().Propose(r.Now(), "", move, true).Reason(), "slow_retreat") {
+			r.Objects[0].Bbox.Size = msgs.Vector3{X: 0.1 * scale, Y: 0.1 * scale, Z: 0.1 * scale}
+			kept = append(kept, r.Objects[0])
 		}
 	}
-	for i := range r.Objects {
-		r.Objects[i].Bbox.Size = msgs.Vector3{X: 0.1, Y: 0.1, Z: 0.1}
-	}
+	r.Objects, r.OnRecord = kept, nil
 	r.settle()
-	r.OnRecord = nil
+}
+
+func cluttered(b *testing.B, points, boxes int) (*rig, *msgs.JointTrajectory) {
+	p := tracked(b, pandaProfile(b))
+	r, move := watch(b, p, "", pandaReady()), pandaMove(p, points)
+	r.clutter(rand.New(rand.NewPCG(1, 1)), move, boxes, 1)
+	require.Equal(b, policy.Allow, r.verdict(move))
 	return r, move
 }
 
 func BenchmarkAdmitPanda(b *testing.B) {
-	r, move := cluttered(b)
-	for b.Loop() {
-		r.Core.Arm().Propose(r.Now(), "", move, true)
+	for _, size := range [][2]int{{100, 20}, {1000, 20}, {100, 200}, {1000, 200}} {
+		b.Run(fmt.Sprintf("%d points, %d boxes", size[0], size[1]), func(b *testing.B) {
+			r, move := cluttered(b, size[0], size[1])
+			for b.Loop() {
+				r.verdict(move)
+			}
+		})
 	}
 }
 
 // A step is a new list of detections, each 1 mm off at random, with all of the move left to check. Steps are 20 ms apart.
-// "shifted" moves one box by 1 cm each time, which forces a whole new search.
+// On each, some boxes also shift by 1 cm.
 func BenchmarkMonitorPanda(b *testing.B) {
-	for _, name := range []string{"jitter", "shifted"} {
-		b.Run(name, func(b *testing.B) {
-			r, move := cluttered(b)
+	for _, size := range [][2]int{{20, 0}, {20, 1}, {20, 20}, {200, 0}, {200, 1}, {200, 200}} {
+		b.Run(fmt.Sprintf("%d boxes, %d shifted", size[0], size[1]), func(b *testing.B) {
+			r, move := cluttered(b, 100, size[0])
 			random, lists := rand.New(rand.NewPCG(2, 2)), make([][]byte, 64)
 			for i := range lists {
 				seen := slices.Clone(r.Objects)
 				for k := range seen {
 					seen[k].Bbox.Center.Position.X += 0.001 * random.Float64()
 				}
-				if name == "shifted" {
-					seen[0].Bbox.Center.Position.Z += 0.01 * float64(i%2)
+				for k := range size[1] {
+					seen[k].Bbox.Center.Position.Z += 0.01 * float64(i%2)
 				}
 				lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: seen})
 			}
-			inputs, now, step := r.Core.Ports().Inputs, r.Now(), 0
-			input := inputs[slices.IndexFunc(inputs, func(in machine.Input) bool { return in.Topic == "objects" })]
+			input, now, step := r.input("objects"), r.Now(), 0
 			require.True(b, r.Core.Arm().Propose(now, "", move, false).Verdict.Admits())
 			for b.Loop() {
 				step++
@@ -116,30 +136,131 @@ func BenchmarkMonitorPanda(b *testing.B) {
 	}
 }
 
+func (r *rig) input(topic string) machine.Input {
+	inputs := r.Core.Ports().Inputs
+	return inputs[slices.IndexFunc(inputs, func(in machine.Input) bool { return in.Topic == topic })]
+}
+
+// meshed is an arm from example-robot-data, in open space.
+func meshed(b *testing.B, description string, joints []string) *profile.Profile {
+	if _, err := urdf.NewLocator("", nil).Find("package://example-robot-data/robots"); err != nil {
+		b.Skip("it needs the meshes of example-robot-data; run make bench-arm: ", err)
+	}
+	p := pandaProfile(b)
+	p.Arm.URDF, p.Arm.Joints, p.Arm.Gripper, p.Arm.Obstacles = description, joints, nil, nil
+	p.Arm.MaxVelocity, p.Arm.MaxAcceleration = nil, slices.Repeat([]float64{15}, len(joints))
+	p.Arm.Workspace, p.Arm.Observed = box("", geom.Vec3{}, 2), []profile.Volume{box("cell", geom.Vec3{}, 3)}
+	return p
+}
+
+// The recording brings the wrist too near the forearm, so it is denied and then heard as a retreat. With that joint
+// held still it is admitted. Ten laps run it forwards and backwards in turn.
 func BenchmarkAdmitUR10Bag(b *testing.B) {
 	recording, err := bag.Open(b.Context(), shareddata.Path(b, "ros/bags/ur10_joint_trajectory"))
 	require.NoError(b, err)
 	defer func() { _ = recording.Close() }()
-	var cdr []byte
-	require.NoError(b, recording.Read([]string{"/joint_space_trajectory"}, func(m bag.Message) error { cdr = slices.Clone(m.Data); return nil }))
-	var trajectory msgs.JointTrajectory
-	require.NoError(b, msgs.Unmarshal(cdr, &trajectory))
-
-	p := pandaProfile(b)
-	p.Arm.URDF, p.Arm.Joints, p.Arm.Gripper, p.Arm.Obstacles = shareddata.Path(b, "ros/urdf/ur10.urdf"), trajectory.JointNames, nil, nil
-	p.Arm.MaxVelocity, p.Arm.MaxAcceleration = nil, slices.Repeat([]float64{15}, 6)
-	p.Arm.Workspace, p.Arm.Observed = box("", geom.Vec3{}, 2), []profile.Volume{box("cell", geom.Vec3{}, 3)}
-	if _, err := arm.LoadModel(p, ""); err != nil {
-		b.Skip("it needs the meshes of example-robot-data; run make bench-arm: ", err)
+	var recorded []byte
+	require.NoError(b, recording.Read([]string{"/joint_space_trajectory"}, func(m bag.Message) error { recorded = slices.Clone(m.Data); return nil }))
+	for _, c := range []struct {
+		name string
+		laps int
+		held bool
+	}{{"as recorded", 1, false}, {"ten laps", 10, false}, {"wrist held", 1, true}, {"wrist held, ten laps", 10, true}} {
+		b.Run(c.name, func(b *testing.B) {
+			var trajectory msgs.JointTrajectory
+			require.NoError(b, msgs.Unmarshal(recorded, &trajectory))
+			if c.held {
+				hold(&trajectory, "wrist_2_joint")
+			}
+			trajectory.Header.Stamp, trajectory.Points = msgs.Time{}, laps(trajectory.Points, c.laps)
+			r := watch(b, meshed(b, shareddata.Path(b, "ros/urdf/ur10.urdf"), trajectory.JointNames), "", trajectory.Points[0].Positions)
+			decision := r.Core.Arm().Propose(r.Now(), "", &trajectory, true)
+			require.Equal(b, c.held, decision.Verdict.Admits(), decision.Reason())
+			for cdr := msgs.Append(nil, &trajectory); b.Loop(); {
+				require.NoError(b, msgs.Unmarshal(cdr, &trajectory))
+				r.verdict(&trajectory)
+			}
+		})
 	}
-	r := watch(b, p, "", trajectory.Points[0].Positions)
-	trajectory.Header.Stamp = msgs.Time{}
-	decision := r.Core.Arm().Propose(r.Now(), "", &trajectory, true)
-	b.Log(decision.Verdict, decision.Reason(), decision.Packet().Counterexample)
-	for b.Loop() {
-		require.NoError(b, msgs.Unmarshal(cdr, &trajectory))
-		trajectory.Header.Stamp = msgs.Time{}
-		r.Core.Arm().Propose(r.Now(), "", &trajectory, true)
+}
+
+func hold(trajectory *msgs.JointTrajectory, joint string) {
+	j := slices.Index(trajectory.JointNames, joint)
+	for _, point := range trajectory.Points {
+		point.Positions[j], point.Velocities[j], point.Accelerations[j] = 0, 0, 0
+	}
+}
+
+func laps(points []msgs.JointTrajectoryPoint, count int) []msgs.JointTrajectoryPoint {
+	all := slices.Clone(points)
+	for range count - 1 {
+		turn := len(all) - 1
+		for back := 1; back < len(points); back++ {
+			point := all[turn-back]
+			point.Velocities, point.TimeFromStart = slices.Clone(point.Velocities), msgs.TimeOf(2*all[turn].TimeFromStart.Duration()-point.TimeFromStart.Duration())
+			for j := range point.Velocities {
+				point.Velocities[j] *= -1
+			}
+			all = append(all, point)
+		}
+	}
+	return all
+}
+
+// Each arm makes 20 seeded moves of 100 points, each among 20 boxes of its own. The time is their mean.
+func BenchmarkAdmitMeshes(b *testing.B) {
+	for _, c := range []struct {
+		name, description string
+		joints            int
+		scale             float64
+	}{
+		{"Panda", "panda_description/urdf/panda.urdf", 7, 1}, {"UR5", "ur_description/urdf/ur5_robot.urdf", 6, 1},
+		{"UR10", "ur_description/urdf/ur10_robot.urdf", 6, 1.4}, {"SO-101", "so_arm_description/urdf/so101.urdf", 5, 0.5},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			p := tracked(b, meshed(b, "package://example-robot-data/robots/"+c.description, nil))
+			path, err := urdf.NewLocator("", nil).Find(p.Arm.URDF)
+			require.NoError(b, err)
+			robot, err := urdf.Load(path)
+			require.NoError(b, err)
+			for _, link := range robot.Links {
+				if link.Joint.Moves() && len(p.Arm.Joints) < c.joints {
+					p.Arm.Joints, p.Arm.MaxAcceleration = append(p.Arm.Joints, link.Joint.Name), append(p.Arm.MaxAcceleration, 15)
+				}
+			}
+			p.Frames.Base = robot.Links[0].Name
+			r, random := watch(b, p, "", make([]float64, c.joints)), rand.New(rand.NewPCG(3, 3))
+			const scenes = 20
+			var total, slowest time.Duration
+			for range scenes {
+				move := r.clearMove(random)
+				r.clutter(random, move, 20, c.scale)
+				began, repeats := time.Now(), b.N/scenes+1
+				for range repeats {
+					r.verdict(move)
+				}
+				took := time.Since(began) / time.Duration(repeats)
+				total, slowest = total+took, max(slowest, took)
+			}
+			b.ReportMetric(float64(total/scenes), "ns/op")
+			b.ReportMetric(float64(slowest), "ns/slowest")
+		})
+	}
+}
+
+// clearMove puts the arm at the start of a move that is admitted in an empty cell, with up to a radian for each joint.
+func (r *rig) clearMove(random *rand.Rand) *msgs.JointTrajectory {
+	for r.Objects, r.Stalled = nil, true; ; {
+		var from, moves []float64
+		for _, joint := range r.Core.Arm().Model().Body.Joints {
+			from, moves = append(from, joint.Lower+(joint.Upper-joint.Lower)*random.Float64()), append(moves, 2*random.Float64()-1)
+		}
+		r.Position = from
+		r.settle()
+		move := glide(r.profile.Arm.Joints, from, moves, 100)
+		if d := r.Core.Arm().Propose(r.Now(), "", move, true); d.Verdict.Admits() && !strings.Contains(d.Reason(), "slow_retreat") {
+			return move
+		}
 	}
 }
 

@@ -21,9 +21,10 @@ type cell struct {
 	load  *load
 	reach float64 // from the root, in any posture
 
-	workspace, observed, itself, balance clearance.Subject // observed and balance may be nil
-	obstacles, restricted                *clearance.Outside
-	masses                               *kinematics.Masses
+	workspace, observed, balance clearance.Subject // observed and balance may be nil
+	foldingLinks, closeLinks     clearance.Subject
+	obstacles, restricted        *clearance.Outside
+	masses                       *kinematics.Masses
 	// passing is refilled for each query about things that move.
 	passing *clearance.Outside
 }
@@ -37,7 +38,8 @@ func newCell(settings *profile.Arm, model *Model, held *load) *cell {
 		masses.Add(model.hand, held.centre, held.Mass)
 	}
 	c := &cell{
-		body: body, load: held, reach: body.Reach(), masses: masses, itself: clearance.Itself(body), passing: clearance.NewOutside(body),
+		body: body, load: held, reach: body.Reach(), masses: masses, passing: clearance.NewOutside(body),
+		foldingLinks: clearance.Itself(body, body.Pairs), closeLinks: clearance.Itself(body, body.ClosePairs),
 		workspace: clearance.Inside(body, "workspace", []solid.Box{settings.Workspace.Box()}),
 		obstacles: outside(body, settings.Obstacles), restricted: outside(body, settings.Restricted),
 	}

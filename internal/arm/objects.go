@@ -104,8 +104,8 @@ func (o *object) follow(earlier []object, stamp time.Duration) {
 	nearest := math.Inf(1)
 	for i := range earlier {
 		e := &earlier[i]
-		if distance := e.Pose.At.Sub(o.Pose.At).Len(); distance < nearest && e.id == o.id && e.class == o.class && e.since <= stamp {
-			nearest, o.speed, o.from, o.since = distance, e.speed, e.from, e.since
+		if to := e.Pose.At.Sub(o.Pose.At); to.Dot(to) < nearest && e.id == o.id && e.class == o.class && e.since <= stamp {
+			nearest, o.speed, o.from, o.since = to.Dot(to), e.speed, e.from, e.since
 		}
 	}
 	if watched := stamp - o.since; watched >= speedBaseline {

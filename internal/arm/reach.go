@@ -14,6 +14,7 @@ import (
 // Horizons, in metres: a search stops caring beyond these. pkg/facts/arm.yaml states them to policy writers.
 const (
 	obstacleHorizon  = 0.1
+	foldHorizon      = 0.02 // or arm.self_horizon, if that is more
 	riskHorizon      = 0.3
 	stabilityHorizon = 1.0
 	unlimitedSpeed   = 100.0 // m/s
@@ -25,6 +26,8 @@ const (
 	gravity              = 9.81
 	// limitDip is how far a joint may stray towards a limit while it moves away from it.
 	limitDip = 0.001
+	// A curve that passes a limit by wildExcess is refused without a search, which could take seconds over so long a way.
+	wildExcess = 1.0
 	// approachRange is how far from the gripper an object still counts as the one being approached, or carried.
 	approachRange = 0.15
 )
@@ -36,6 +39,7 @@ type reach struct {
 	demand         spline.Demand
 	from           float64
 	retreat, exact bool
+	hopeless       bool // no further hearing can admit it
 
 	// What depends only on the curve and the cell is measured once, and holds for every later from.
 	cell    *cell
@@ -48,8 +52,6 @@ type reach struct {
 		people                []clearance.Memo
 	}
 }
-
-type fixedGaps struct{ workspace, observed, restricted, obstacle, itself, stability clearance.Nearest }
 
 func (m *Machine) newReach(points []spline.Point, entry []float64) *reach {
 	curve := spline.New(points)
@@ -73,7 +75,9 @@ func (r *reach) Measure(_ *perception.WorldState, into *gate.Evidence) {
 	e = e.from(fromTrajectory, 0)
 	e.truth("retreating", r.retreat)
 	// Counterexamples are kept in the order given, so what can deny comes before what can only slow.
-	r.measureLimits(e)
+	if r.measureLimits(e) < -wildExcess {
+		return
+	}
 	r.measureSpace(e)
 	r.measurePeople(e, true)
 	r.measurePace(e)
@@ -83,13 +87,6 @@ func (r *reach) useCell() {
 	if r.cell != r.m.cell {
 		r.cell, r.fixed, r.fastest = r.m.cell, [2]*fixedGaps{}, clearance.TopSpeed(r.m.cell.body, r.curve)
 	}
-}
-
-func (r *reach) nearest(subject clearance.Subject, horizon float64) clearance.Nearest {
-	if subject == nil {
-		return clearance.Nearest{Gap: horizon}
-	}
-	return r.m.search.Nearest(subject, r.query(horizon))
 }
 
 func (r *reach) query(horizon float64) clearance.Query {
@@ -118,7 +115,7 @@ func (r *reach) atJoint(joint int, t float64) gate.Counterexample {
 	return r.place(&clearance.Nearest{Link: body.Robot.Links[link].Name, Other: body.Joints[joint].Name, Time: t, Point: at})
 }
 
-func (r *reach) measureLimits(e evidence) {
+func (r *reach) measureLimits(e evidence) (margin float64) {
 	start, end := r.curve.Points[0].Position, r.curve.Points[r.curve.Segments()].Position
 	margin, worst, when := 1.0, 0, 0.0
 	for j := range r.cell.body.Joints {
@@ -137,7 +134,9 @@ func (r *reach) measureLimits(e evidence) {
 	if margin < 0 {
 		e.Refuse(positionRule, r.cell.body.Joints[worst].Name+" would pass its position limit")
 		e.Counterexample(r.atJoint(worst, when))
+		r.hopeless = true
 	}
+	return margin
 }
 
 func (r *reach) accelerationShare() spline.Share {

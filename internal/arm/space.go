@@ -6,19 +6,31 @@ import (
 	"motionshield/internal/clearance"
 )
 
+type fixedGaps struct {
+	workspace, observed, restricted, obstacle, foldingLinks, closeLinks, stability clearance.Nearest
+}
+
 func (r *reach) fixedGaps() *fixedGaps {
 	slot, plain := &r.fixed[0], r.fixed[0]
 	if r.retreat {
 		slot = &r.fixed[1]
+	} else {
+		plain = &fixedGaps{}
 	}
-	if c := r.cell; *slot == nil {
-		itself := r.query(r.m.settings.SelfHorizon)
-		if plain != nil { // the slowest search, and so the one worth sparing
-			itself.Plain = &plain.itself
+	nearest := func(subject clearance.Subject, horizon float64, plain *clearance.Nearest) clearance.Nearest {
+		if subject == nil {
+			return clearance.Nearest{Gap: horizon}
 		}
+		query := r.query(horizon)
+		query.Plain = plain
+		return r.m.search.Nearest(subject, query)
+	}
+	if c, selfHorizon := r.cell, r.m.settings.SelfHorizon; *slot == nil {
 		*slot = &fixedGaps{
-			r.nearest(c.workspace, obstacleHorizon), r.nearest(c.observed, riskHorizon), r.nearest(c.restricted, obstacleHorizon),
-			r.nearest(c.obstacles, obstacleHorizon), r.m.search.Nearest(c.itself, itself), r.nearest(c.balance, stabilityHorizon),
+			nearest(c.workspace, obstacleHorizon, &plain.workspace), nearest(c.observed, riskHorizon, &plain.observed),
+			nearest(c.restricted, obstacleHorizon, &plain.restricted), nearest(c.obstacles, obstacleHorizon, &plain.obstacle),
+			nearest(c.foldingLinks, max(foldHorizon, selfHorizon), &plain.foldingLinks), nearest(c.closeLinks, selfHorizon, &plain.closeLinks),
+			nearest(c.balance, stabilityHorizon, &plain.stability),
 		}
 	}
 	return *slot
@@ -28,6 +40,7 @@ func (r *reach) fixedGaps() *fixedGaps {
 func (r *reach) gap(e evidence, fact string, n *clearance.Nearest) {
 	if e.number(fact, n.Gap); n.GaveUp {
 		e.Refuse(lengthRule, "The trajectory is too long to check in time; send it in parts")
+		r.hopeless = true
 	} else if n.Link != "" {
 		e.CounterexampleFor(e.gate.Slot(fact), r.place(n))
 	}
@@ -50,7 +63,12 @@ func (r *reach) measureSpace(e evidence) {
 	zone.Zone, zone.Object = zone.Object, ""
 	e.CounterexampleFor(e.gate.Slot("restricted_clearance"), zone)
 	r.gap(e, "restricted_clearance", &fixed.restricted)
-	r.solidGap(e, "self_clearance", &fixed.itself)
+	itself := &fixed.closeLinks
+	if fixed.foldingLinks.Gap < itself.Gap {
+		itself = &fixed.foldingLinks
+	}
+	r.solidGap(e, "self_clearance", itself)
+	r.gap(e, "fold_clearance", &fixed.foldingLinks)
 	r.gap(e, "stability_margin", &fixed.stability)
 	e.number("tipping_speed", r.tippingSpeed(fixed.stability.Gap))
 

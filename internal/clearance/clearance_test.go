@@ -3,6 +3,7 @@ package clearance
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -67,7 +68,7 @@ func (c trial) spheres(t float64) []solid.Capsule {
 	for _, link := range c.body.Robot.Links {
 		pose = pose.Then(link.Joint.At(positions[link.Joint.Name]))
 		for _, shape := range link.Collisions {
-			spheres = append(spheres, solid.Capsule{A: pose.Apply(shape.Origin.At), Radius: shape.Radius})
+			spheres = append(spheres, solid.Capsule{A: pose.Apply(shape.Origin.At), B: pose.Apply(shape.Origin.At), Radius: shape.Radius})
 		}
 	}
 	return spheres
@@ -95,7 +96,7 @@ func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
 	trials(t, 80, func(random *rand.Rand, c trial) {
 		at := geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}.Scale(0.15).Add(c.spheres(1)[2].A)
 		things := NewOutside(c.body)
-		things.Things = []Thing{{Box: solid.Between(at, at)}}
+		things.Things = []Thing{point(at)}
 		toPoint := c.least(func(t float64) float64 {
 			gap := math.Inf(1)
 			for _, sphere := range c.spheres(t)[1:] {
@@ -103,15 +104,15 @@ func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
 			}
 			return gap
 		})
-		query := Query{Body: c.body, Curve: c.curve, Horizon: 0.3}
+		query, pairs := Query{Body: c.body, Curve: c.curve, Horizon: 0.3}, slices.Concat(c.body.Pairs, c.body.ClosePairs)
 		found := search.Nearest(things, query)
 		if bounded(t, found, toPoint, 0.3); found.Gap > 0 {
 			clear++
 		}
 		bounded(t, search.Nearest(Cloud(c.body, "cloud", solid.NewPoints([]geom.Vec3{at}, 0)), query), toPoint, 0.3)
-		bounded(t, search.Nearest(Itself(c.body), query), c.least(func(t float64) float64 {
+		bounded(t, search.Nearest(Itself(c.body, pairs), query), c.least(func(t float64) float64 {
 			gap, spheres := math.Inf(1), c.spheres(t)
-			for _, pair := range c.body.Pairs {
+			for _, pair := range pairs {
 				a, b := spheres[pair.A], spheres[pair.B]
 				gap = min(gap, a.A.Sub(b.A).Len()-a.Radius-b.Radius)
 			}
@@ -119,6 +120,77 @@ func TestGapsAreBoundedFromBelowAndClosely(t *testing.T) {
 		}), 0.3)
 	})
 	assert.True(t, clear > 20 && clear < 76, "%d were clear", clear)
+}
+
+func point(at geom.Vec3) Thing { return Thing{Name: "point", Box: solid.Between(at, at)} }
+
+// A sweep's bound is tried on its own, since a search would hide one that is too high behind its other bounds.
+func TestASweepNeverOverstatesAGap(t *testing.T) {
+	tried := 0
+	trials(t, 150, func(random *rand.Rand, c trial) {
+		var of samples
+		of.use(c.body, c.curve)
+		links := Itself(c.body, c.body.Pairs).(*itself)
+		from := 1.5 * random.Float64()
+		to := from + 0.5*random.Float64()
+		for i, between := range c.body.Pairs {
+			truth := math.Inf(1)
+			for k := range 41 {
+				spheres := c.spheres(from + (to-from)*float64(k)/40)
+				a, b := spheres[between.A], spheres[between.B]
+				truth = min(truth, a.A.Sub(b.A).Len()-a.Radius-b.Radius)
+			}
+			if bound, _ := links.swept(pair{mover: int32(i)}, &of, from, to, 1, 10); bound > 0 {
+				require.LessOrEqual(t, bound, truth+1e-9)
+				tried++
+			}
+		}
+	})
+	assert.Greater(t, tried, 300)
+}
+
+func TestARetreatLeavesOutOnlyLinksThatNeverComeNearer(t *testing.T) {
+	var search Search
+	excused, counted := 0, 0
+	trials(t, 150, func(random *rand.Rand, c trial) {
+		link := 1 + random.IntN(3)
+		start, way := c.spheres(0)[link], geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}
+		at := start.A.Add(way.Scale((start.Radius + 0.005) / way.Len()))
+		things := NewOutside(c.body)
+		things.Things = []Thing{point(at)}
+		things.Things[0].Spares = func(part *kinematics.Part) bool { return part != &c.body.Parts[link] }
+		truth := c.least(func(t float64) float64 { return c.spheres(t)[link].ToPoint(at) })
+		found := search.Nearest(things, Query{Body: c.body, Curve: c.curve, Horizon: 0.1, Retreat: true})
+		if found.Gap > 0.005 {
+			require.GreaterOrEqual(t, truth, 0.005-rounding)
+			excused++
+		} else if truth < 0.005-1e-9 {
+			counted++
+		}
+	})
+	assert.Greater(t, excused, 50)
+	assert.Greater(t, counted, 50)
+	assert.Greater(t, excused+counted, 145, "nearly every true retreat is proved")
+}
+
+func TestAMemoAnswersLikeASearchWhileThingsShift(t *testing.T) {
+	var search Search
+	trials(t, 4, func(random *rand.Rand, c trial) {
+		var memo Memo
+		near := func() Thing {
+			return point(c.spheres(2 * random.Float64())[3].A.Add(geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}.Scale(0.4)))
+		}
+		things := NewOutside(c.body)
+		things.Things = []Thing{near(), near(), near(), near()}
+		for step := range 150 {
+			things.Things[random.IntN(4)] = near()
+			things.Things[random.IntN(4)].Pose.At.X += 0.0005
+			query := Query{Body: c.body, Curve: c.curve, From: float64(step/50) * 0.6, Horizon: 0.3}
+			found, fresh := memo.Nearest(&search, things, query, time.Duration(step/50)*time.Second), new(Search).Nearest(things, query)
+			require.LessOrEqual(t, found.Gap, (fresh.Gap+precision)/(1-relativePrecision)+1e-9)
+			require.GreaterOrEqual(t, found.Gap, fresh.Gap-2*precisionAt(fresh.Gap))
+		}
+	})
 }
 
 func TestSpeedIsBoundedFromAbove(t *testing.T) {
@@ -132,6 +204,12 @@ func TestSpeedIsBoundedFromAbove(t *testing.T) {
 		})
 		found := TopSpeed(c.body, c.curve).Speed
 		require.GreaterOrEqual(t, found, truth)
+		dense := make([]spline.Point, 401)
+		for i := range dense {
+			dense[i] = spline.Point{Time: float64(i) / 200, Position: make([]float64, 3), Velocity: make([]float64, 3)}
+			c.curve.At(dense[i].Time, dense[i].Position, dense[i].Velocity)
+		}
+		require.InEpsilon(t, found, TopSpeed(c.body, spline.New(dense)).Speed, speedPrecision, "the same curve in many segments")
 		require.Less(t, found, 1.6*truth, "the truth counts only the spheres' centres")
 	})
 }
@@ -143,7 +221,7 @@ func TestAMemoNeverOverstatesAGapThatCreepsShut(t *testing.T) {
 		things, goal := NewOutside(c.body), c.spheres(1)[2].A
 		for height := 0.6; height > 0; height -= 0.0007 {
 			at := goal.Add(geom.Vec3{Z: height})
-			things.Things = []Thing{{Box: solid.Between(at, at)}}
+			things.Things = []Thing{point(at)}
 			found := memo.Nearest(&search, things, Query{Body: c.body, Curve: c.curve, Horizon: 0.3}, time.Second)
 			require.LessOrEqual(t, found.Gap, max(0, height-0.04)+1e-9)
 		}

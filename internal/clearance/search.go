@@ -18,8 +18,8 @@ const (
 	// While a link may move further than these in a stretch, finer shapes seldom settle it and are not tried.
 	roughTravel, wholeTravel = 0.15, 0.04
 	finestTravel             = precision / 4
-	// retreatDip is how much nearer a retreat may come on its way. It must not end nearer at all.
-	retreatDip = 0.001
+	// usualRoom is a guess at how far beyond what settles them two links are, until they have been measured.
+	usualRoom = 0.01
 	// maxWork bounds one search. A rough gap counts as one, and a fine one as fineWork.
 	maxWork, fineWork = 600_000, 20
 )
@@ -29,17 +29,15 @@ type Subject interface {
 	// movers bound, for each thing that moves, how much its gaps change per unit of each joint.
 	movers() [][]float64
 	pairs(into []pair) []pair
-	place(posture kinematics.Posture)
-	// rough is a cheap lower bound on gap.
-	rough(p pair) float64
-	// gap may stop refining once it is known to exceed enough.
-	gap(p pair, enough float64) (float64, geom.Vec3)
+	// rough is a cheap lower bound on gap throughout a sample's stretch, in which the mover travels so far.
+	// Both may stop refining once they are known to exceed enough.
+	rough(p pair, at *sample, travel, enough float64) float64
+	gap(p pair, at *sample, enough float64) (float64, geom.Vec3)
 	names(p pair) (link, other string)
 }
 
 type pair struct {
 	mover, target int32
-	start         float64 // in a retreat, the gap to keep
 	// tooLittle is a gap that did not settle a longer stretch around here. Measuring again waits until it would.
 	tooLittle float64
 }
@@ -56,7 +54,7 @@ type Query struct {
 	Leeway float64
 	// Exact forbids a Memo to answer for things that have shifted at all.
 	Exact bool
-	// Plain, if known, is the answer without Retreat. It stands if nothing starts within the horizon.
+	// Plain, if known, is the answer to a retreat's query without Retreat. It stands if no link retreats.
 	Plain *Nearest
 }
 
@@ -68,26 +66,26 @@ type Nearest struct {
 	Point       geom.Vec3
 	// GaveUp is true if the curve was too long for the search, whose answer is then zero.
 	GaveUp bool
+	target int32
 }
 
 // Search holds memory that is reused from one query to the next.
 type Search struct {
 	Query
-	work                     int
-	subject                  Subject
-	levers                   [][]float64
-	nearest                  Nearest
-	measured, settles        float64 // the least gap seen; the bound at which a pair needs no more work
-	stretches, nextStretches []stretch
-	open, nextOpen           []pair
-	positions, moved         []float64
-	odometers                [3][]float64
-	posture                  kinematics.Posture
+	work              int
+	subject           Subject
+	levers            [][]float64
+	nearest           Nearest
+	measured, settles float64 // the least gap seen; the bound at which a pair needs no more work
+	tasks, nextTasks  []task
+	open, nextOpen    []pair
+	samples           samples
+	starts, moved     []float64
 }
 
-// stretch is a part of the curve, with the range of open that is not yet settled in it.
-type stretch struct {
-	from, to    float64
+// task is a stretch, with the range of open that is not yet settled in it.
+type task struct {
+	stretch
 	first, last int
 }
 
@@ -98,23 +96,21 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 	if s.open = subject.pairs(s.open[:0]); len(s.open) == 0 {
 		return s.nearest
 	}
-	for _, list := range []*[]float64{&s.positions, &s.moved, &s.odometers[0], &s.odometers[1], &s.odometers[2]} {
-		*list = sized(*list, query.Curve.Joints)
-	}
-	if query.Retreat && s.measureEnds() > query.Horizon+retreatDip && query.Plain != nil {
+	s.samples.use(query.Body, query.Curve)
+	if s.work = 0; query.Retreat && !s.excuse() && query.Plain != nil {
 		return *query.Plain
 	}
-	s.stretches = append(s.stretches[:0], stretch{query.From, query.Curve.Duration(), 0, len(s.open)})
-	for s.work = 0; len(s.stretches) > 0; {
-		s.nextStretches, s.nextOpen = s.nextStretches[:0], s.nextOpen[:0]
-		for _, stretch := range s.stretches {
-			s.examine(stretch)
-			if s.work += stretch.last - stretch.first; s.measured <= 0 || s.work > maxWork {
+	s.tasks = append(s.tasks[:0], task{stretch{0, query.Curve.Duration(), 1}, 0, len(s.open)})
+	for len(s.tasks) > 0 {
+		s.nextTasks, s.nextOpen = s.nextTasks[:0], s.nextOpen[:0]
+		for _, task := range s.tasks {
+			s.examine(task.since(s.From), s.open[task.first:task.last])
+			if s.work += task.last - task.first; s.measured <= 0 || s.work > maxWork {
 				s.nearest.Gap, s.nearest.GaveUp = 0, s.measured > 0
 				return s.nearest
 			}
 		}
-		s.stretches, s.nextStretches, s.open, s.nextOpen = s.nextStretches, s.stretches, s.nextOpen, s.open
+		s.tasks, s.nextTasks, s.open, s.nextOpen = s.nextTasks, s.tasks, s.nextOpen, s.open
 	}
 	s.nearest.Gap = max(0, s.nearest.Gap)
 	return s.nearest
@@ -122,103 +118,77 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 
 func precisionAt(gap float64) float64 { return min(precision+relativePrecision*gap, coarsestPrecision) }
 
-func sized(list []float64, n int) []float64 {
-	if cap(list) < n {
-		return make([]float64, n)
-	}
-	return list[:n]
-}
-
-func (s *Search) moveTo(t float64) {
-	s.Curve.At(t, s.positions, nil)
-	s.posture = s.Body.Place(s.positions, s.posture)
-	s.subject.place(s.posture)
-}
-
-// measureEnds notes the gap that each pair must keep, and counts the pairs that end up nearer. It returns the least gap at the start.
-func (s *Search) measureEnds() (nearest float64) {
-	s.moveTo(s.From)
-	nearest = math.Inf(1)
-	for i, p := range s.open {
-		s.open[i].start, _ = s.subject.gap(p, s.Horizon+2*retreatDip)
-		nearest = min(nearest, s.open[i].start)
-	}
-	s.moveTo(s.Curve.Duration())
-	for i := range s.open {
-		p := &s.open[i]
-		if s.Leeway > 0 {
-			p.start = min(p.start, max(nearest, s.Leeway))
-		}
-		if gap, at := s.subject.gap(*p, s.Horizon); gap < p.start-1e-9 {
-			s.note(*p, gap, at, s.Curve.Duration())
-			s.nearest.Gap = min(s.nearest.Gap, gap)
-		}
-	}
-	return nearest
-}
-
-func (s *Search) examine(st stretch) {
-	middle := (st.from + st.to) / 2
-	s.moveTo(middle)
-	for i, t := range [3]float64{st.from, middle, st.to} {
-		s.Curve.Odometer(t, s.odometers[i])
-	}
-	for j, reading := range s.odometers[1] {
-		s.moved[j] = max(reading-s.odometers[0][j], s.odometers[2][j]-reading)
-	}
-	first, mover, travel := len(s.nextOpen), int32(-1), 0.0
-	for _, p := range s.open[st.first:st.last] {
+func (s *Search) examine(st stretch, open []pair) {
+	here, first, mover, travel := s.samples.of(st), len(s.nextOpen), int32(-1), 0.0
+	for _, p := range open {
 		if p.mover != mover {
-			mover, travel = p.mover, 0
-			for j, lever := range s.levers[mover] {
-				travel += lever * s.moved[j]
-			}
+			mover, travel = p.mover, dot(s.levers[p.mover], here.moved)
 		}
-		if !s.settle(&p, travel, middle) {
+		bound := s.subject.rough(p, here, travel, s.nearest.Gap)
+		if bound >= s.nearest.Gap {
+			continue
+		} else if travel < roughTravel {
+			if s.sweep(&p, st, travel) {
+				continue
+			}
+			bound = max(bound, s.refine(&p, here, travel, st.middle())-travel)
+		}
+		if bound >= s.settles || travel < finestTravel {
+			s.nearest.Gap = min(s.nearest.Gap, bound)
+		} else {
 			s.nextOpen = append(s.nextOpen, p)
 		}
 	}
 	if last := len(s.nextOpen); last > first {
-		s.nextStretches = append(s.nextStretches, stretch{st.from, middle, first, last}, stretch{middle, st.to, first, last})
+		early, late := st.halves()
+		s.nextTasks = append(s.nextTasks, task{early, first, last}, task{late, first, last})
 	}
 }
 
-// settle reports whether a pair needs no more work in a stretch, and if so counts its bound.
-func (s *Search) settle(p *pair, travel, t float64) bool {
-	excused := math.Inf(1)
-	if s.Retreat {
-		excused = p.start - retreatDip
-	}
-	gap := s.subject.rough(*p)
-	hopeless := p.tooLittle > s.settles+travel/4 && p.tooLittle-travel < min(s.settles, excused) && travel >= finestTravel
-	if bound := gap - travel; bound < s.nearest.Gap && bound < excused && travel < roughTravel && !hopeless {
-		enough := min(s.measured, s.Horizon)
-		if travel < wholeTravel {
-			enough = max(enough, s.settles+travel)
-		}
-		s.work += fineWork
-		var at geom.Vec3
-		if gap, at = s.subject.gap(*p, enough); gap < min(excused, enough, s.Horizon+precision/2) {
-			s.note(*p, gap, at, t)
-		}
-		if p.tooLittle = 0; gap < enough {
-			p.tooLittle = gap
-		}
-	}
-	switch bound := gap - travel; {
-	case bound >= excused:
-	case bound >= s.settles || travel < finestTravel:
-		s.nearest.Gap = min(s.nearest.Gap, bound)
-	default:
+// sweep tries to settle a pair of the arm's own links by what one of them sweeps out.
+func (s *Search) sweep(p *pair, st stretch, travel float64) bool {
+	links, ok := s.subject.(*itself)
+	if !ok {
 		return false
 	}
-	return true
+	room := usualRoom
+	if p.tooLittle > 0 {
+		room = p.tooLittle - s.settles
+	}
+	if room <= 0 || travel < room/2 {
+		return false
+	}
+	bound, lost := links.swept(*p, &s.samples, st.from, st.to, min(room, travel)/2, s.settles)
+	if !math.IsInf(bound, -1) {
+		s.work += fineWork
+	}
+	if bound >= s.settles {
+		s.nearest.Gap = min(s.nearest.Gap, bound)
+		return true
+	} else if bound+lost > s.settles {
+		p.tooLittle = bound + lost
+	}
+	return false
 }
 
-func (s *Search) note(p pair, gap float64, at geom.Vec3, t float64) {
-	if gap < s.measured {
-		s.measured, s.settles = gap, min(s.Horizon, gap-precisionAt(gap))
-		s.nearest.Link, s.nearest.Other = s.subject.names(p)
-		s.nearest.Time, s.nearest.Point = t, at
+// refine measures a pair finely, unless that has no hope of settling it or of finding a nearer place.
+func (s *Search) refine(p *pair, here *sample, travel, t float64) float64 {
+	if p.tooLittle > s.settles+travel/4 && p.tooLittle-travel < s.settles && travel >= finestTravel {
+		return math.Inf(-1)
 	}
+	enough := min(s.measured, s.Horizon)
+	if travel < wholeTravel {
+		enough = max(enough, s.settles+travel)
+	}
+	s.work += fineWork
+	gap, at := s.subject.gap(*p, here, enough)
+	if gap < min(s.measured, enough, s.Horizon+precision/2) {
+		s.measured, s.settles = gap, min(s.Horizon, gap-precisionAt(gap))
+		s.nearest.Link, s.nearest.Other = s.subject.names(*p)
+		s.nearest.Time, s.nearest.Point, s.nearest.target = t, at, p.target
+	}
+	if p.tooLittle = 0; gap < enough {
+		p.tooLittle = gap
+	}
+	return gap
 }

@@ -16,36 +16,35 @@ type Thing struct {
 	Spares func(*kinematics.Part) bool
 }
 
-// placed is a body in a posture, with a sphere around each part. Its movers are the parts.
-type placed struct {
-	body    *kinematics.Body
-	posture kinematics.Posture
-	levers  [][]float64
-	spheres []solid.Capsule // in each part's frame
-	centres []geom.Vec3
+// parts is a body among things that stand still. Its movers are each part's capsules, and then each part's surface.
+type parts struct {
+	body   *kinematics.Body
+	levers [][]float64
 }
 
-func newPlaced(body *kinematics.Body) placed {
-	p := placed{body: body, centres: make([]geom.Vec3, len(body.Parts))}
-	for _, part := range body.Parts {
-		centre := part.Whole.At(0.5)
-		p.levers = append(p.levers, part.Levers)
-		p.spheres = append(p.spheres, solid.Capsule{A: centre, Radius: part.Whole.Radius + centre.Sub(part.Whole.A).Len()})
+func partsOf(body *kinematics.Body) parts {
+	levers := make([][]float64, 2*len(body.Parts))
+	for i := range body.Parts {
+		levers[i], levers[len(body.Parts)+i] = body.Parts[i].Levers, body.Parts[i].SurfaceLevers
 	}
-	return p
+	return parts{body, levers}
 }
 
-func (p *placed) movers() [][]float64 { return p.levers }
+func (p *parts) movers() [][]float64 { return p.levers }
 
-func (p *placed) place(posture kinematics.Posture) {
-	p.posture = posture
-	for i := range p.centres {
-		p.centres[i] = solid.Place(&posture[p.body.Parts[i].Frame], p.spheres[i].A)
+func (p *parts) index(of pair) int {
+	if i := int(of.mover) - len(p.body.Parts); i >= 0 {
+		return i
 	}
+	return int(of.mover)
 }
+
+func (p *parts) part(of pair) *kinematics.Part { return &p.body.Parts[p.index(of)] }
+
+func (p *parts) surfaceLevers(of pair) []float64 { return p.part(of).SurfaceLevers }
 
 // pairsWith pairs each part that moves with each target that does not spare it.
-func (p *placed) pairsWith(into []pair, targets int, spares func(target int, part *kinematics.Part) bool) []pair {
+func (p *parts) pairsWith(into []pair, targets int, spares func(target int, part *kinematics.Part) bool) []pair {
 	for i := range p.body.Parts {
 		for target := range targets {
 			if part := &p.body.Parts[i]; part.Frame != 0 && !spares(target, part) {
@@ -56,19 +55,19 @@ func (p *placed) pairsWith(into []pair, targets int, spares func(target int, par
 	return into
 }
 
-func (p *placed) measure(mover int32, enough float64, to func(solid.Capsule) (float64, geom.Vec3)) (float64, geom.Vec3) {
-	part := &p.body.Parts[mover]
-	return part.Cover.Gap(&p.posture[part.Frame], enough, to)
+func (p *parts) measure(of pair, at *sample, enough float64, to func(solid.Capsule) (float64, geom.Vec3)) (float64, geom.Vec3) {
+	part := p.part(of)
+	return part.Cover.Gap(&at.posture[part.Frame], enough, to)
 }
 
 // Outside keeps the arm off things. Its list may be changed between queries.
 type Outside struct {
-	placed
+	parts
 	Things []Thing
 }
 
 // NewOutside starts with no things.
-func NewOutside(body *kinematics.Body) *Outside { return &Outside{placed: newPlaced(body)} }
+func NewOutside(body *kinematics.Body) *Outside { return &Outside{parts: partsOf(body)} }
 
 func (o *Outside) pairs(into []pair) []pair {
 	return o.pairsWith(into, len(o.Things), func(i int, part *kinematics.Part) bool {
@@ -76,21 +75,29 @@ func (o *Outside) pairs(into []pair) []pair {
 	})
 }
 
-func (o *Outside) rough(p pair) float64 {
-	return o.Things[p.target].ToPoint(o.centres[p.mover]) - o.spheres[p.mover].Radius
+func (o *Outside) byHulls(p pair) pair {
+	p.mover += int32(len(o.body.Parts))
+	return p
 }
 
-func (o *Outside) gap(p pair, enough float64) (float64, geom.Vec3) {
-	return o.measure(p.mover, enough, func(c solid.Capsule) (float64, geom.Vec3) { return o.Things[p.target].ToCapsule(&c) })
+func (o *Outside) rough(p pair, at *sample, _, _ float64) float64 {
+	sphere := &at.spheres[o.index(p)]
+	return o.Things[p.target].ToPoint(sphere.centre) - sphere.roam
 }
 
-func (o *Outside) names(p pair) (link, other string) {
-	return o.body.Parts[p.mover].Name, o.Things[p.target].Name
+func (o *Outside) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
+	box := &o.Things[p.target].Box
+	if part := o.part(p); int(p.mover) >= len(o.body.Parts) {
+		return part.ToBox(&at.posture[part.Frame], box, enough)
+	}
+	return o.measure(p, at, enough, func(c solid.Capsule) (float64, geom.Vec3) { return box.ToCapsule(&c) })
 }
+
+func (o *Outside) names(p pair) (link, other string) { return o.part(p).Name, o.Things[p.target].Name }
 
 // region is one named target for every link. The load is left out, since it must be free to touch a table.
 type region struct {
-	placed
+	parts
 	name string
 }
 
@@ -98,7 +105,7 @@ func (r *region) pairs(into []pair) []pair {
 	return r.pairsWith(into, 1, func(_ int, part *kinematics.Part) bool { return part.Load })
 }
 
-func (r *region) names(p pair) (link, other string) { return r.body.Parts[p.mover].Name, r.name }
+func (r *region) names(p pair) (link, other string) { return r.part(p).Name, r.name }
 
 type inside struct {
 	region
@@ -107,23 +114,24 @@ type inside struct {
 
 // Inside keeps each capsule within one box or another, so boxes that adjoin must overlap by a link's size.
 func Inside(body *kinematics.Body, name string, boxes []solid.Box) Subject {
-	return &inside{region{newPlaced(body), name}, boxes}
+	return &inside{region{partsOf(body), name}, boxes}
 }
 
-func (in *inside) rough(p pair) float64 {
+func (in *inside) rough(p pair, at *sample, _, _ float64) float64 {
+	sphere := &at.spheres[in.index(p)]
 	depth := math.Inf(-1)
 	for i := range in.boxes {
-		depth = max(depth, -in.boxes[i].ToPoint(in.centres[p.mover]))
+		depth = max(depth, -in.boxes[i].ToPoint(sphere.centre))
 	}
-	return depth - in.spheres[p.mover].Radius
+	return depth - sphere.roam
 }
 
-func (in *inside) gap(p pair, enough float64) (float64, geom.Vec3) {
-	return in.measure(p.mover, enough, func(c solid.Capsule) (float64, geom.Vec3) {
+func (in *inside) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
+	return in.measure(p, at, enough, func(c solid.Capsule) (float64, geom.Vec3) {
 		deepest, where := math.Inf(-1), c.A
 		for i := range in.boxes {
-			if depth, at := in.boxes[i].Holds(&c); depth > deepest {
-				deepest, where = depth, at
+			if depth, end := in.boxes[i].Holds(&c); depth > deepest {
+				deepest, where = depth, end
 			}
 		}
 		return deepest, where
@@ -135,64 +143,28 @@ type cloud struct {
 	points *solid.Points
 }
 
-// cloudHorizon is as far as a cloud is searched from a capsule.
-const cloudHorizon = 0.5
-
 // Cloud keeps the arm off a set of points.
 func Cloud(body *kinematics.Body, name string, points *solid.Points) Subject {
-	return &cloud{region{newPlaced(body), name}, points}
+	return &cloud{region{partsOf(body), name}, points}
 }
 
-func (c *cloud) rough(p pair) float64 {
-	centre := c.centres[p.mover]
-	gap, _ := c.points.ToCapsule(&solid.Capsule{A: centre, B: centre, Radius: c.spheres[p.mover].Radius}, cloudHorizon)
-	return gap
+// rough needs no search for the nearest of many points, since any that is too near leaves the pair unsettled.
+func (c *cloud) rough(p pair, at *sample, _, enough float64) float64 {
+	if sphere := &at.spheres[c.index(p)]; c.points.AnyWithin(sphere.centre, sphere.roam+enough) {
+		return math.Inf(-1)
+	}
+	return enough
 }
 
-func (c *cloud) gap(p pair, enough float64) (float64, geom.Vec3) {
-	return c.measure(p.mover, enough, func(capsule solid.Capsule) (float64, geom.Vec3) {
-		return c.points.ToCapsule(&capsule, cloudHorizon)
+func (c *cloud) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
+	return c.measure(p, at, enough, func(capsule solid.Capsule) (float64, geom.Vec3) {
+		return c.points.ToCapsule(&capsule, enough+1e-12)
 	})
-}
-
-type itself struct{ placed }
-
-// Itself keeps the arm's links off each other.
-func Itself(body *kinematics.Body) Subject {
-	s := &itself{newPlaced(body)}
-	s.levers = nil
-	for _, pair := range body.Pairs {
-		s.levers = append(s.levers, pair.Levers)
-	}
-	return s
-}
-
-func (s *itself) pairs(into []pair) []pair {
-	for i := range s.body.Pairs {
-		into = append(into, pair{mover: int32(i)})
-	}
-	return into
-}
-
-func (s *itself) rough(p pair) float64 {
-	a, b := s.body.Pairs[p.mover].A, s.body.Pairs[p.mover].B
-	return s.centres[a].Sub(s.centres[b]).Len() - s.spheres[a].Radius - s.spheres[b].Radius
-}
-
-func (s *itself) gap(p pair, enough float64) (float64, geom.Vec3) {
-	links := &s.body.Pairs[p.mover]
-	return s.body.Parts[links.A].Gap(&s.body.Parts[links.B], s.posture, enough)
-}
-
-func (s *itself) names(p pair) (link, other string) {
-	links := &s.body.Pairs[p.mover]
-	return s.body.Parts[links.A].Name, s.body.Parts[links.B].Name
 }
 
 type balance struct {
 	masses  *kinematics.Masses
 	support *geom.Outline
-	centre  geom.Vec3
 }
 
 // Balance keeps the centre of mass over a support polygon.
@@ -200,10 +172,16 @@ func Balance(masses *kinematics.Masses, support *geom.Outline) Subject {
 	return &balance{masses: masses, support: support}
 }
 
-func (b *balance) movers() [][]float64              { return [][]float64{b.masses.Levers()} }
-func (b *balance) pairs(into []pair) []pair         { return append(into, pair{}) }
-func (b *balance) place(posture kinematics.Posture) { b.centre = b.masses.Centre(posture) }
-func (b *balance) rough(pair) float64               { return -b.support.Distance(b.centre.XY()) }
-func (b *balance) names(pair) (link, other string)  { return "centre of mass", "support" }
+func (b *balance) movers() [][]float64             { return [][]float64{b.masses.Levers()} }
+func (b *balance) pairs(into []pair) []pair        { return append(into, pair{}) }
+func (b *balance) names(pair) (link, other string) { return "centre of mass", "support" }
 
-func (b *balance) gap(p pair, _ float64) (float64, geom.Vec3) { return b.rough(p), b.centre }
+func (b *balance) rough(p pair, at *sample, travel, enough float64) float64 {
+	gap, _ := b.gap(p, at, enough)
+	return gap - travel
+}
+
+func (b *balance) gap(_ pair, at *sample, _ float64) (float64, geom.Vec3) {
+	centre := b.masses.Centre(at.posture)
+	return -b.support.Distance(centre.XY()), centre
+}

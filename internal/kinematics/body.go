@@ -14,8 +14,9 @@ import (
 type Body struct {
 	*Chain
 	Parts []Part
-	// Pairs are the parts that are checked against each other.
-	Pairs []Pair
+	// Pairs are the parts that are checked against each other. ClosePairs are too, and are built so close together
+	// that they never get 25 mm apart.
+	Pairs, ClosePairs []Pair
 	// Nested names the pairs left out because their shapes touch in most postures.
 	Nested   []string
 	postures []Posture // a sample
@@ -29,15 +30,10 @@ type Part struct {
 	Frame int // 0 where no commanded joint moves it
 	Load  bool
 	solid.Cover
-	// Levers bound how far the axes of its capsules move per unit of each joint.
-	Levers  []float64
-	byFrame []float64 // likewise for any point of its surface, per unit of each frame
-}
-
-// Pair is two parts, with a bound on how much the gap between them changes per unit of each joint.
-type Pair struct {
-	A, B   int
-	Levers []float64
+	Sphere solid.Capsule // around the whole
+	// These bound how far the axes of its capsules, and any point of its surface, move per unit of each joint.
+	Levers, SurfaceLevers []float64
+	byFrame               []float64 // SurfaceLevers, per unit of each frame
 }
 
 // NewBody fits capsules to every link. A link on a joint that is not commanded, such as a finger,
@@ -115,10 +111,14 @@ func (b *Body) add(part Part) {
 		raise(axes, b.levers(part.Frame, capsule.A, 0))
 		raise(axes, b.levers(part.Frame, capsule.B, 0))
 	}
-	part.byFrame = b.levers(part.Frame, part.Whole.A, part.Whole.Radius)
-	raise(part.byFrame, b.levers(part.Frame, part.Whole.B, part.Whole.Radius))
+	part.byFrame = make([]float64, len(b.frames))
+	for centre, radius := range part.Corners() {
+		raise(part.byFrame, b.levers(part.Frame, centre, radius))
+	}
 	raise(b.reach, part.byFrame)
-	part.Levers = b.byJoint(axes)
+	part.Levers, part.SurfaceLevers = b.byJoint(axes), b.byJoint(part.byFrame)
+	centre := part.Whole.At(0.5)
+	part.Sphere = solid.Capsule{A: centre, B: centre, Radius: part.Whole.Radius + centre.Sub(part.Whole.A).Len()}
 	b.Parts = append(b.Parts, part)
 }
 
@@ -168,15 +168,20 @@ func (b *Body) Fastest(posture Posture, twists []Twist) (speed float64, fastest 
 	return speed, fastest
 }
 
-// Acceleration bounds that of every point of the surface, in any posture, from bounds on each joint's speed and
-// acceleration. The second derivative of a point by two joints is at most the lever of the later one.
+// Acceleration bounds that of every point of the surface, in any posture, from bounds on each joint's speed and acceleration.
 func (b *Body) Acceleration(speeds, accelerations []float64) float64 {
-	var bound, earlier float64
+	return b.SpeedChange(speeds, speeds, accelerations)
+}
+
+// SpeedChange bounds how much faster any point of the surface moves once joints that had some speeds have shifted, and
+// changed their velocities, by some amounts. The second derivative of a point by two joints is at most the lever of the later one.
+func (b *Body) SpeedChange(speeds, shifts, changes []float64) float64 {
+	var bound, earlierSpeed, earlierShift float64
 	for i := 1; i < len(b.frames); i++ {
-		f := &b.frames[i]
-		speed := math.Abs(f.multiplier) * speeds[f.joint]
-		bound += b.reach[i] * (math.Abs(f.multiplier)*accelerations[f.joint] + speed*(speed+2*earlier))
-		earlier += speed
+		j, ratio := b.frames[i].joint, math.Abs(b.frames[i].multiplier)
+		speed, shift := ratio*speeds[j], ratio*shifts[j]
+		bound += b.reach[i] * (ratio*changes[j] + speed*(shift+earlierShift) + shift*earlierSpeed)
+		earlierSpeed, earlierShift = earlierSpeed+speed, earlierShift+shift
 	}
 	return bound
 }

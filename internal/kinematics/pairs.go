@@ -18,6 +18,22 @@ const (
 	nestedPostures = 200
 )
 
+// closeGap is the widest that the gap of a close pair gets. A margin of 20 mm would leave such a pair all but no room.
+const closeGap = 0.025
+
+// Pair is two parts, with a bound on how much the gap between them changes per unit of each joint.
+type Pair struct {
+	A, B   int
+	Levers []float64
+	// swings are the frames on the way from A to B, with B's levers as A sees it move. It is nil if neither carries the other.
+	swings []swing
+}
+
+type swing struct {
+	frame int
+	lever float64
+}
+
 func (b *Body) pairUp(exemptions *urdf.Exemptions) {
 	b.postures = b.samplePostures()
 	for i := range b.Parts {
@@ -26,37 +42,74 @@ func (b *Body) pairUp(exemptions *urdf.Exemptions) {
 			if b.adjacent(p.Frame, q.Frame) || exemptions.Excuses(p.Name, q.Name) {
 				continue
 			}
-			touching := 0.0
+			touching, parts := 0.0, false
 			for _, posture := range b.postures {
-				if gap, _ := p.Gap(q, posture, nestedGap); gap < nestedGap {
+				enough := nestedGap
+				if !parts {
+					enough = closeGap
+				}
+				gap, _ := p.Gap(q, posture, enough)
+				if parts = parts || gap >= closeGap; gap < nestedGap {
 					touching++
 				}
 			}
-			if touching > nestedShare*nestedPostures {
+			switch {
+			case touching > nestedShare*nestedPostures:
 				b.Nested = append(b.Nested, q.Name+" and "+p.Name)
-				continue
+			case parts:
+				b.Pairs = append(b.Pairs, b.pair(i, k))
+			default:
+				b.ClosePairs = append(b.ClosePairs, b.pair(i, k))
 			}
-			b.Pairs = append(b.Pairs, Pair{i, k, b.pairLevers(p, q)})
 		}
 	}
 }
 
-// pairLevers uses that a joint between two parts can be seen to turn either of them, so the shorter lever holds.
-func (b *Body) pairLevers(p, q *Part) []float64 {
-	meeting := b.meeting(p.Frame, q.Frame)
-	levers := make([]float64, len(b.frames))
-	for _, side := range [][2]*Part{{p, q}, {q, p}} {
-		moved, other := side[0], side[1]
-		back := moved.byFrame
-		if other.Frame == meeting {
-			back = b.leversDown(meeting, moved.Frame, other.Whole.A, other.Whole.Radius)
-			raise(back, b.leversDown(meeting, moved.Frame, other.Whole.B, other.Whole.Radius))
-		}
-		for i := moved.Frame; i != meeting; i = b.frames[i].parent {
-			levers[i] = min(moved.byFrame[i], back[i])
-		}
+// pair uses that a joint between two parts can be seen to turn either of them, so the shorter lever holds.
+func (b *Body) pair(first, second int) Pair {
+	if b.Parts[first].Frame > b.Parts[second].Frame {
+		first, second = second, first
 	}
-	return b.byJoint(levers)
+	inner, outer, levers := &b.Parts[first], &b.Parts[second], make([]float64, len(b.frames))
+	meeting := b.meeting(inner.Frame, outer.Frame)
+	if meeting != inner.Frame {
+		for _, part := range []*Part{inner, outer} {
+			for i := part.Frame; i != meeting; i = b.frames[i].parent {
+				levers[i] = part.byFrame[i]
+			}
+		}
+		return Pair{A: first, B: second, Levers: b.byJoint(levers)}
+	}
+	back := make([]float64, len(b.frames))
+	for centre, radius := range inner.Corners() {
+		raise(back, b.leversDown(meeting, outer.Frame, centre, radius))
+	}
+	var outwards, inwards []swing
+	excess := 0.0 // of the outer part's levers over the inner's
+	for i := outer.Frame; i != meeting; i = b.frames[i].parent {
+		levers[i], excess = min(outer.byFrame[i], back[i]), excess+outer.byFrame[i]-back[i]
+		outwards, inwards = slices.Insert(outwards, 0, swing{i, outer.byFrame[i]}), append(inwards, swing{i, back[i]})
+	}
+	if excess > 0 {
+		return Pair{second, first, b.byJoint(levers), inwards}
+	}
+	return Pair{first, second, b.byJoint(levers), outwards}
+}
+
+// Sag bounds how far any point of a pair's B strays from a straight line, as A sees it, while each joint shifts by some
+// amount, and strays by some amount from doing so evenly. It is infinite where no bound is known.
+func (b *Body) Sag(pair *Pair, shifts, strays []float64) float64 {
+	if pair.swings == nil {
+		return math.Inf(1)
+	}
+	var sag, earlier float64
+	for _, s := range pair.swings {
+		j, ratio := b.frames[s.frame].joint, math.Abs(b.frames[s.frame].multiplier)
+		shift := ratio * shifts[j]
+		sag += s.lever * (ratio*strays[j] + shift*(shift+2*earlier)/8)
+		earlier += shift
+	}
+	return sag
 }
 
 // AlwaysAt reports whether a part is at a box in every posture, as the first link may be at the table it stands on.

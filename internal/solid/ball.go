@@ -1,9 +1,7 @@
 package solid
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"motionshield/internal/geom"
 )
@@ -17,30 +15,53 @@ func (b *ball) extent(direction geom.Vec3) float64 {
 	return b.centre.X*direction.X + b.centre.Y*direction.Y + b.centre.Z*direction.Z + b.radius
 }
 
+// extents is the upright box around some points.
+type extents struct{ low, high geom.Vec3 }
+
+func emptyExtents() extents {
+	far := geom.Vec3{X: math.Inf(1), Y: math.Inf(1), Z: math.Inf(1)}
+	return extents{far, far.Scale(-1)}
+}
+
+// add compares by hand, since min and max take several times as long to honour NaN.
+func (e *extents) add(p geom.Vec3) {
+	widen(&e.low.X, &e.high.X, p.X)
+	widen(&e.low.Y, &e.high.Y, p.Y)
+	widen(&e.low.Z, &e.high.Z, p.Z)
+}
+
+func widen(low, high *float64, to float64) {
+	if to < *low {
+		*low = to
+	}
+	if to > *high {
+		*high = to
+	}
+}
+
+func (e *extents) middle() geom.Vec3 { return e.low.Add(e.high).Scale(0.5) }
+
+func (e *extents) longest() geom.Vec3 {
+	switch size := e.high.Sub(e.low); {
+	case size.X >= max(size.Y, size.Z):
+		return geom.Vec3{X: 1}
+	case size.Y >= size.Z:
+		return geom.Vec3{Y: 1}
+	}
+	return geom.Vec3{Z: 1}
+}
+
 // bounds is a ball around some others, and the axis along which they spread furthest.
 func bounds(balls []ball) (around ball, longest geom.Vec3) {
-	low, high := balls[0].centre, balls[0].centre
+	box := emptyExtents()
 	for _, b := range balls {
-		low = geom.Vec3{X: min(low.X, b.centre.X), Y: min(low.Y, b.centre.Y), Z: min(low.Z, b.centre.Z)}
-		high = geom.Vec3{X: max(high.X, b.centre.X), Y: max(high.Y, b.centre.Y), Z: max(high.Z, b.centre.Z)}
+		box.add(b.centre)
 	}
-	around.centre = low.Add(high).Scale(0.5)
+	around.centre = box.middle()
 	for _, b := range balls {
 		around.radius = max(around.radius, b.centre.Sub(around.centre).Len()+b.radius)
 	}
-	switch size := high.Sub(low); {
-	case size.X >= max(size.Y, size.Z):
-		return around, geom.Vec3{X: 1}
-	case size.Y >= size.Z:
-		return around, geom.Vec3{Y: 1}
-	}
-	return around, geom.Vec3{Z: 1}
-}
-
-// halve reorders balls so that their two halves lie apart along an axis.
-func halve(balls []ball, axis geom.Vec3) (first, second []ball) {
-	slices.SortFunc(balls, func(a, b ball) int { return cmp.Compare(a.centre.Dot(axis), b.centre.Dot(axis)) })
-	return balls[:len(balls)/2], balls[len(balls)/2:]
+	return around, box.longest()
 }
 
 // snap moves each ball to the nearest point of a grid, and grows it to hold what it held.

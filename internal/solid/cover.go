@@ -1,6 +1,7 @@
 package solid
 
 import (
+	"iter"
 	"math"
 
 	"motionshield/internal/geom"
@@ -19,6 +20,21 @@ func (c *Cover) Closest() []Capsule {
 		return []Capsule{c.Whole}
 	}
 	return c.Pieces
+}
+
+// Corners are spheres whose convex hull holds the surface.
+func (c *Cover) Corners() iter.Seq2[geom.Vec3, float64] {
+	return func(yield func(centre geom.Vec3, radius float64) bool) {
+		balls := c.hulls.balls
+		if balls == nil {
+			balls = []ball{{c.Whole.A, c.Whole.Radius}, {c.Whole.B, c.Whole.Radius}}
+		}
+		for _, b := range balls {
+			if !yield(b.centre, b.radius) {
+				return
+			}
+		}
+	}
 }
 
 // Gap is a lower bound on the distance from the surface, at a pose, to whatever measure measures to.
@@ -46,9 +62,41 @@ func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, e
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) {
 		return other.Gap(otherPose, enough, func(theirs Capsule) (float64, geom.Vec3) { return ours.ToCapsule(&theirs) })
 	})
-	if gap < enough {
-		relative := pose.Inverse().Then(*otherPose)
-		gap = max(gap, c.hulls.gap(&other.hulls, &relative, enough))
+	return c.byHulls(pose, &other.hulls, otherPose, gap, enough), at
+}
+
+// ToBox is the gap to a box, by the surface's convex hulls where its capsules come too near.
+func (c *Cover) ToBox(pose *geom.Pose3, box *Box, enough float64) (float64, geom.Vec3) {
+	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) { return box.ToCapsule(&ours) })
+	var corners [8]ball
+	for i := range corners {
+		side := func(bit int) float64 { return float64(i>>bit&1*2 - 1) }
+		corners[i] = ball{geom.Vec3{X: side(0) * box.Half.X, Y: side(1) * box.Half.Y, Z: side(2) * box.Half.Z}, box.Radius}
 	}
-	return gap, at
+	return c.byHulls(pose, &hullTree{hull: hull{balls: corners[:]}, ball: ball{radius: box.Reach()}}, &box.Pose, gap, enough), at
+}
+
+// byHulls raises a gap between capsules that is not enough. Hulls do not tell how deep an overlap is, so there it stands.
+func (c *Cover) byHulls(pose *geom.Pose3, other *hullTree, otherPose *geom.Pose3, gap, enough float64) float64 {
+	if gap >= enough || c.hulls.balls == nil {
+		return gap
+	}
+	if apart := c.hulls.to(other, enough, relative(pose, otherPose)); apart > 0 {
+		return max(gap, apart)
+	}
+	return gap
+}
+
+// ToSwept is a lower bound on the gap to another cover whose every point goes in a straight line, as this one sees it,
+// from one place to another. The poses are this cover's and the other's, before and after.
+func (c *Cover) ToSwept(other *Cover, before, after [2]*geom.Pose3, enough float64) float64 {
+	return c.hulls.to(&other.hulls, enough, relative(before[0], before[1]), relative(after[0], after[1]))
+}
+
+func relative(pose, other *geom.Pose3) geom.Pose3 {
+	axes, theirs := &pose.Axes, &other.Axes
+	return geom.Pose3{
+		At:   within(axes, other.At.Sub(pose.At)),
+		Axes: geom.Rotation{X: within(axes, theirs.X), Y: within(axes, theirs.Y), Z: within(axes, theirs.Z)},
+	}
 }

@@ -2,172 +2,210 @@ package solid
 
 import (
 	"math"
-	"slices"
 
 	"motionshield/internal/geom"
 )
 
 const (
-	// The corners of a surface with more facets than this are merged on a grid, with so many cells to its radius.
-	maxHullFacets, gridCells = 3000, 24
-	maxHullDepth             = 6
-	tolerableDent            = 0.003
-	clusterSize              = 20
-	hullIterations           = 24
-	hullPrecision            = 3e-4
+	// A sector is quartered while more balls than this can be furthest in it, down to a depth.
+	sectorBalls, maxSectorDepth = 12, 4
+	cubeFaces                   = 6
+	hullIterations              = 40
+	// hullPrecision is fine enough to tell whether a retreat comes any nearer.
+	hullPrecision = 2e-7
 )
 
-// hullTree is the convex hull of a surface and, if that bridges a dent, the trees of its halves.
-type hullTree struct {
-	hull
-	ball   // around it
-	halves []hullTree
+// hull is the convex hull of some balls. Directions are sorted into sectors, each of which lists the few balls that
+// can be furthest along one of them. A hull of few balls needs no sectors.
+type hull struct {
+	balls   []ball
+	sectors []sector // the faces of a cube, then quarters of sectors in fours
+	listed  []int32  // indices in balls
 }
 
-func growHulls(surface []Facet, depth int) hullTree {
-	corners := make([]ball, 0, 3*len(surface))
-	for _, facet := range surface {
-		for _, corner := range facet.Corners {
-			corners = append(corners, ball{corner, facet.Radius})
-		}
-	}
-	around, longest := bounds(corners)
-	coarse := len(surface) > maxHullFacets && around.radius > 0
-	if coarse {
-		snap(corners, around.radius/gridCells)
-	}
-	t := hullTree{hull: hull{}.with(distinct(corners)), ball: around}
-	if depth < maxHullDepth && (coarse || slices.ContainsFunc(surface, t.bridges)) {
-		for _, normal := range []geom.Vec3{longest, longest.Scale(-1)} {
-			if half := clip(surface, normal, t.centre.Dot(normal)); len(half) > 0 {
-				t.halves = append(t.halves, growHulls(half, depth+1))
-			}
-		}
-	}
-	return t
+type sector struct {
+	quarters    int32 // the index of the first, or zero
+	first, last int32 // in listed
 }
 
-// gap is a lower bound on the distance to another surface at a pose. It is refined until it is enough, or shows contact.
-func (t *hullTree) gap(other *hullTree, pose *geom.Pose3, enough float64) float64 {
-	towards, divisible := Place(pose, other.centre).Sub(t.centre), t.halves != nil || other.halves != nil
-	gap := towards.Len() - t.radius - other.radius
-	if gap < enough {
-		gap = max(gap, t.hull.gap(other.hull, pose, towards, enough, divisible))
-	}
-	if gap >= enough || !divisible {
-		return gap
-	}
-	closest := math.Inf(1)
-	if other.halves == nil || t.halves != nil && t.radius > other.radius {
-		for i := 0; i < len(t.halves) && closest > max(gap, 0); i++ {
-			closest = min(closest, t.halves[i].gap(other, pose, min(enough, closest)))
-		}
+// square is a sector's place on its face, whose coordinates run from -1 to 1.
+type square struct {
+	face       int
+	u, v, half float64
+}
+
+func (s square) direction(du, dv float64) geom.Vec3 {
+	u, v, out := s.u+du*s.half, s.v+dv*s.half, float64(1-s.face%2*2)
+	direction := [3]geom.Vec3{{X: out, Y: u, Z: v}, {X: v, Y: out, Z: u}, {X: u, Y: v, Z: out}}[s.face/2]
+	return direction.Scale(1 / direction.Len())
+}
+
+// OnCube is where a direction meets a cube about the origin: one of six faces, and two coordinates from -1 to 1.
+func OnCube(d geom.Vec3) (face int, u, v float64) {
+	out := d.Z
+	if x, y, z := d.X*d.X, d.Y*d.Y, d.Z*d.Z; x >= y && x >= z {
+		out, u, v = d.X, d.Y, d.Z
+	} else if y >= z {
+		face, out, u, v = 2, d.Y, d.Z, d.X
 	} else {
-		for i := 0; i < len(other.halves) && closest > max(gap, 0); i++ {
-			closest = min(closest, t.gap(&other.halves[i], pose, min(enough, closest)))
+		face, u, v = 4, d.X, d.Y
+	}
+	if out < 0 {
+		face, out = face+1, -out
+	}
+	return face, u / out, v / out
+}
+
+func newHull(balls []ball) hull {
+	h, all := hull{balls: balls}, make([]int32, len(balls))
+	if len(balls) <= sectorBalls {
+		return h
+	}
+	for i := range all {
+		all[i] = int32(i)
+	}
+	h.sectors = make([]sector, cubeFaces)
+	for face := range cubeFaces {
+		h.fill(int32(face), square{face: face, half: 1}, all, 0)
+	}
+	return h
+}
+
+func (h *hull) fill(index int32, place square, candidates []int32, depth int) {
+	if candidates = h.contenders(place, candidates); len(candidates) <= sectorBalls || depth == maxSectorDepth {
+		h.sectors[index] = sector{first: int32(len(h.listed)), last: int32(len(h.listed) + len(candidates))}
+		h.listed = append(h.listed, candidates...)
+		return
+	}
+	first, half := int32(len(h.sectors)), place.half/2
+	h.sectors = append(h.sectors, make([]sector, 4)...)
+	h.sectors[index].quarters = first
+	for q := range int32(4) {
+		h.fill(first+q, square{place.face, place.u + half*float64(q%2*2-1), place.v + half*float64(q/2*2-1), half}, candidates, depth+1)
+	}
+}
+
+// contenders drops each ball that another passes along all four edges of a sector, and so everywhere between them.
+func (h *hull) contenders(place square, candidates []int32) []int32 {
+	edges := [5]geom.Vec3{place.direction(-1, -1), place.direction(1, -1), place.direction(-1, 1), place.direction(1, 1), place.direction(0, 0)}
+	var leads [len(edges)][4]float64
+	for i, direction := range edges {
+		leader := h.furthestOf(candidates, direction)
+		point := leader.centre.Add(edges[4].Scale(leader.radius))
+		for k := range leads[i] {
+			leads[i][k] = point.Dot(edges[k]) - 1e-12
 		}
 	}
-	if closest <= 0 { // not every half was measured
-		return gap
-	}
-	return max(gap, closest)
-}
-
-// hull is the convex hull of some balls, in clusters so that a search can pass over most of them.
-type hull []cluster
-
-type cluster struct {
-	ball  // around the others
-	balls []ball
-}
-
-func (h hull) with(balls []ball) hull {
-	around, longest := bounds(balls)
-	if len(balls) <= clusterSize {
-		return append(h, cluster{around, balls})
-	}
-	first, second := halve(balls, longest)
-	return h.with(first).with(second)
-}
-
-// bridges reports whether the hull stands out on both sides of a facet's plane, which shows a dent.
-func (h hull) bridges(f Facet) bool {
-	normal := f.Corners[1].Sub(f.Corners[0]).Cross(f.Corners[2].Sub(f.Corners[0]))
-	if normal.Len() < 1e-9 {
-		return false
-	}
-	normal = normal.Scale(1 / normal.Len())
-	return h.furthest(normal).Sub(f.Corners[0]).Dot(normal) > tolerableDent && f.Corners[0].Sub(h.furthest(normal.Scale(-1))).Dot(normal) > tolerableDent
-}
-
-// furthest is the hull's extreme point along a unit direction. It opens the most promising cluster first.
-func (h hull) furthest(direction geom.Vec3) geom.Vec3 {
-	first, reach := 0, math.Inf(-1)
-	for i := range h {
-		if here := h[i].extent(direction); here > reach {
-			first, reach = i, here
+	kept := make([]int32, 0, len(candidates)/2)
+	for _, index := range candidates {
+		b, passed := &h.balls[index], false
+		e0, e1, e2, e3 := b.extent(edges[0]), b.extent(edges[1]), b.extent(edges[2]), b.extent(edges[3])
+		for i := len(leads) - 1; i >= 0 && !passed; i-- {
+			passed = leads[i][0] > e0 && leads[i][1] > e1 && leads[i][2] > e2 && leads[i][3] > e3
+		}
+		if !passed {
+			kept = append(kept, index)
 		}
 	}
-	best, reach := h[first].furthest(direction, nil, math.Inf(-1))
-	for i := range h {
-		if i != first && h[i].extent(direction) > reach {
-			best, reach = h[i].furthest(direction, best, reach)
+	return kept
+}
+
+func (h *hull) furthestOf(candidates []int32, direction geom.Vec3) *ball {
+	best, reach := candidates[0], math.Inf(-1)
+	for _, i := range candidates {
+		if here := h.balls[i].extent(direction); here > reach {
+			best, reach = i, here
 		}
 	}
+	return &h.balls[best]
+}
+
+// furthest is the hull's extreme point along a unit direction.
+func (h *hull) furthest(direction geom.Vec3) geom.Vec3 {
+	all := [sectorBalls]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}
+	candidates := all[:min(len(h.balls), sectorBalls)]
+	if h.sectors != nil {
+		const cells = 1 << maxSectorDepth
+		face, u, v := OnCube(direction)
+		column, row, s := min(int32((u+1)*cells/2), cells-1), min(int32((v+1)*cells/2), cells-1), &h.sectors[face]
+		for bit := maxSectorDepth - 1; s.quarters != 0; bit-- {
+			s = &h.sectors[s.quarters+column>>bit&1+row>>bit&1*2]
+		}
+		candidates = h.listed[s.first:s.last]
+	}
+	best := h.furthestOf(candidates, direction)
 	return best.centre.Add(direction.Scale(best.radius))
 }
 
-func (c *cluster) furthest(direction geom.Vec3, best *ball, reach float64) (*ball, float64) {
-	for i := range c.balls {
-		if here := c.balls[i].extent(direction); here > reach {
-			best, reach = &c.balls[i], here
-		}
-	}
-	return best, reach
+// nearestAt is the hull's extreme point against a direction, when it is at a pose.
+func (h *hull) nearestAt(pose *geom.Pose3, direction geom.Vec3) geom.Vec3 {
+	return Place(pose, h.furthest(within(&pose.Axes, direction.Scale(-1))))
 }
 
-// gap is a lower bound on the distance to another hull at a pose, by the Gilbert-Johnson-Keerthi algorithm.
-// The gap along any one direction is such a bound, so stopping early is safe. Towards is a first guess at the best.
-// A hasty search stops as soon as it knows that the distance is not enough.
-func (h hull) gap(other hull, pose *geom.Pose3, towards geom.Vec3, enough float64, hasty bool) float64 {
-	bound, back := math.Inf(-1), pose.Axes.Inverse()
-	var simplex [3]geom.Vec3 // of differences between a point of the other hull and one of this
-	for i := 0; i < hullIterations && towards.Len() > 1e-9; i++ {
-		direction := towards.Scale(1 / towards.Len())
-		next := Place(pose, other.furthest(back.Apply(direction.Scale(-1)))).Sub(h.furthest(direction))
-		if bound = max(bound, next.Dot(direction)); bound >= enough || i > 0 && (towards.Len()-bound < hullPrecision || hasty && towards.Len() < enough) {
-			break
-		} else if i == 0 {
-			simplex, towards = [3]geom.Vec3{next, next, next}, next
-			continue
-		}
-		previous, before := simplex, towards
-		for k := range previous {
-			triangle := previous
-			triangle[k] = next
-			if nearest := nearestToOrigin(&triangle); nearest.Dot(nearest) < towards.Dot(towards) {
-				simplex, towards = triangle, nearest
+// gap is a lower bound on the distance to the hull of another at one or two poses, by the Gilbert-Johnson-Keerthi algorithm, and the
+// direction that shows it. The gap along any one direction is such a bound, so stopping early is safe. Towards is a
+// first guess at the best. A hasty search stops as soon as it knows that the distance is not enough.
+func (h *hull) gap(other *hull, poses []geom.Pose3, towards geom.Vec3, enough float64, hasty bool) (bound float64, along geom.Vec3) {
+	bound, along = math.Inf(-1), towards
+	var between simplex
+	for i, distance := 0, towards.Len(); i < hullIterations && distance > 1e-9; i++ {
+		direction := towards.Scale(1 / distance)
+		next := other.nearestAt(&poses[0], direction)
+		if len(poses) > 1 {
+			if later := other.nearestAt(&poses[1], direction); later.Dot(direction) < next.Dot(direction) {
+				next = later
 			}
 		}
-		if towards == before { // the hulls overlap
+		next = next.Sub(h.furthest(direction))
+		if here := next.Dot(direction); here > bound {
+			bound, along = here, direction
+		}
+		if bound >= enough || i > 0 && distance-bound < hullPrecision {
+			break
+		}
+		towards = between.add(next)
+		before := distance
+		if distance = towards.Len(); i > 0 && distance >= before || hasty && distance < enough {
 			break
 		}
 	}
-	return bound
+	return bound, along
 }
 
-func nearestToOrigin(triangle *[3]geom.Vec3) geom.Vec3 {
-	normal := triangle[1].Sub(triangle[0]).Cross(triangle[2].Sub(triangle[0]))
-	nearest, within := triangle[0], normal.Dot(normal) > 1e-24
-	for i, a := range triangle {
-		edge := Capsule{A: a, B: triangle[(i+1)%3]}
-		if p := edge.Nearest(geom.Vec3{}); p.Dot(p) < nearest.Dot(nearest) {
-			nearest = p
+// simplex holds differences between a point of one hull and a point of another.
+type simplex struct {
+	corners [3]geom.Vec3
+	count   int
+}
+
+// add returns the point nearest to the origin on the edges and triangles that meet at a new corner, and keeps their corners.
+func (s *simplex) add(corner geom.Vec3) geom.Vec3 {
+	var edges [3]geom.Vec3
+	var lengths, pulls [3]float64
+	nearest, gain, first, second := corner, 0.0, -1, -1 // the gain is in squared distance
+	for i := range s.count {
+		edges[i] = s.corners[i].Sub(corner)
+		lengths[i], pulls[i] = edges[i].Dot(edges[i]), -corner.Dot(edges[i])
+		if t := share(pulls[i], lengths[i]); t*(2*pulls[i]-t*lengths[i]) > gain {
+			nearest, gain, first, second = corner.Add(edges[i].Scale(t)), t*(2*pulls[i]-t*lengths[i]), i, -1
 		}
-		within = within && a.Cross(edge.B).Dot(normal) > 0
+		for k := range i {
+			shared := edges[i].Dot(edges[k])
+			t, u, whole := pulls[i]*lengths[k]-pulls[k]*shared, pulls[k]*lengths[i]-pulls[i]*shared, lengths[i]*lengths[k]-shared*shared
+			if t > 0 && u > 0 && t+u < whole && t*pulls[i]+u*pulls[k] >= gain*whole {
+				t, u = t/whole, u/whole
+				nearest, gain, first, second = corner.Add(edges[i].Scale(t)).Add(edges[k].Scale(u)), t*pulls[i]+u*pulls[k], i, k
+			}
+		}
 	}
-	if within {
-		return normal.Scale(triangle[0].Dot(normal) / normal.Dot(normal))
+	switch {
+	case second >= 0:
+		s.corners[1], s.corners[2], s.count = s.corners[first], s.corners[second], 3
+	case first >= 0:
+		s.corners[1], s.count = s.corners[first], 2
+	default:
+		s.count = 1
 	}
+	s.corners[0] = corner
 	return nearest
 }

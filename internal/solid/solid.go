@@ -28,6 +28,11 @@ func Place(p *geom.Pose3, v geom.Vec3) geom.Vec3 {
 	}
 }
 
+// within takes a direction from a frame's parent into the frame.
+func within(r *geom.Rotation, v geom.Vec3) geom.Vec3 {
+	return geom.Vec3{X: v.Dot(r.X), Y: v.Dot(r.Y), Z: v.Dot(r.Z)}
+}
+
 // At is the point of the axis at a share of the way from A to B.
 func (c *Capsule) At(share float64) geom.Vec3 { return c.A.Add(c.B.Sub(c.A).Scale(share)) }
 
@@ -88,10 +93,7 @@ func (b *Box) Extent(direction geom.Vec3) float64 {
 // Reach is how far the box reaches from its centre in any direction.
 func (b *Box) Reach() float64 { return b.Half.Len() + b.Radius }
 
-func (b *Box) local(p geom.Vec3) geom.Vec3 {
-	p = p.Sub(b.Pose.At)
-	return geom.Vec3{X: p.Dot(b.Pose.Axes.X), Y: p.Dot(b.Pose.Axes.Y), Z: p.Dot(b.Pose.Axes.Z)}
-}
+func (b *Box) local(p geom.Vec3) geom.Vec3 { return within(&b.Pose.Axes, p.Sub(b.Pose.At)) }
 
 // ToPoint is how far p is outside the box; inside, it is minus the depth.
 func (b *Box) ToPoint(p geom.Vec3) float64 { return b.fromCore(b.local(p)) - b.Radius }

@@ -61,7 +61,12 @@ func TestPointsFindTheNearest(t *testing.T) {
 			centres[i] = anywhere(random).Scale(3)
 			want = min(want, c.ToPoint(centres[i])-0.02)
 		}
-		got, _ := NewPoints(centres, 0.02).ToCapsule(&c, 0.5)
+		points, toA := NewPoints(centres, 0.02), math.Inf(1)
+		for _, centre := range centres {
+			toA = min(toA, centre.Sub(c.A).Len()-0.02)
+		}
+		require.Equal(t, toA < 0.7, points.AnyWithin(c.A, 0.7))
+		got, _ := points.ToCapsule(&c, 0.5)
 		require.InDelta(t, want, got, 1e-12)
 	}
 }
@@ -79,6 +84,50 @@ func TestCoverEnclosesTheWholeSurface(t *testing.T) {
 			point := facet.Corners[0].Scale(1 - u).Add(facet.Corners[1].Scale(u * v)).Add(facet.Corners[2].Scale(u * (1 - v)))
 			gap, _ := cover.Gap(&origin, math.Inf(1), func(c Capsule) (float64, geom.Vec3) { return c.ToPoint(point), point })
 			require.LessOrEqual(t, gap, -facet.Radius+1e-9)
+		}
+	}
+}
+
+func TestSectorsFindTheFurthestBall(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for round := range 30 {
+		balls := make([]ball, 1+random.IntN(300))
+		for i := range balls {
+			if balls[i].centre = anywhere(random); round%2 == 0 {
+				balls[i].centre = balls[i].centre.Scale(1 / (1e-9 + balls[i].centre.Len()))
+			}
+			balls[i].radius = float64(round%3) * 0.3 * random.Float64()
+		}
+		h := newHull(balls)
+		for range 1000 {
+			direction, reach := anywhere(random), math.Inf(-1)
+			if direction.Len() == 0 {
+				continue
+			}
+			direction = direction.Scale(1 / direction.Len())
+			for i := range balls {
+				reach = max(reach, balls[i].extent(direction))
+			}
+			require.InDelta(t, reach, h.furthest(direction).Dot(direction), 1e-12)
+		}
+	}
+}
+
+func TestHullsMeasureAPlateToABoxExactly(t *testing.T) {
+	random, origin := rand.New(rand.NewPCG(11, 12)), geom.Origin3()
+	a, b, c := geom.Vec3{X: -1}, geom.Vec3{X: 1}, geom.Vec3{Y: 1}
+	plate := Fit([]Facet{Triangle(a, b, c)})
+	for range 200 {
+		box := Between(anywhere(random).Scale(0.1), anywhere(random).Scale(0.1))
+		box.Pose.At, box.Pose.Axes = anywhere(random), geom.About(geom.Vec3{X: 0.6, Z: 0.8}, random.Float64())
+		want := math.Inf(1)
+		for i := range 1001 { // the plate as lines from one corner to the far edge
+			gap, _ := box.ToCapsule(&Capsule{A: c, B: (&Capsule{A: a, B: b}).At(float64(i) / 1000)})
+			want = min(want, gap)
+		}
+		if gap, _ := plate.ToBox(&origin, &box, 10); want > 0.002 {
+			require.LessOrEqual(t, gap, want+1e-9)
+			require.InDelta(t, want, gap, 0.001)
 		}
 	}
 }

@@ -43,8 +43,16 @@ func New(points []Point) *Curve {
 		from, to := &points[s], &points[s+1]
 		for j := range n {
 			i, duration := s*n+j, to.Time-from.Time
-			c.polynomials[i] = join(from, to, j)
-			span := c.polynomials[i].span(duration)
+			c.polynomials[i].join(from, to, j)
+			start, end := Extreme{Value: from.Position[j]}, Extreme{to.Position[j], duration}
+			if end.Value < start.Value {
+				start, end = end, start
+			}
+			speed, acceleration, plain := c.polynomials[i].atEnds(duration)
+			span := span{start, end, speed, acceleration}
+			if !plain {
+				span = c.polynomials[i].span(duration)
+			}
 			c.speeds[i], c.accelerations[i], c.travels[i+n] = span.speed, span.acceleration, c.travels[i]+span.speed*duration
 			if span.lowest.Value < c.Lowest[j].Value {
 				c.Lowest[j] = Extreme{span.lowest.Value, from.Time + span.lowest.Time}
@@ -65,6 +73,10 @@ func (c *Curve) Segments() int { return len(c.Points) - 1 }
 
 // SegmentAt is the segment in which a time falls; at a waypoint, the one that starts there.
 func (c *Curve) SegmentAt(t float64) int {
+	// Waypoints are usually evenly spaced.
+	if s := int(t / c.Duration() * float64(c.Segments())); s >= 0 && s < c.Segments() && c.Points[s].Time <= t && t < c.Points[s+1].Time {
+		return s
+	}
 	return sort.Search(c.Segments()-1, func(s int) bool { return c.Points[s+1].Time > t })
 }
 
@@ -95,12 +107,47 @@ func (c *Curve) Bounds(segment int) (speeds, accelerations []float64) {
 	return c.speeds[from:to], c.accelerations[from:to]
 }
 
-// Odometer writes a reading for each joint. Between two times a joint moves no more than its reading rises.
-func (c *Curve) Odometer(t float64, readings []float64) {
-	segment := c.SegmentAt(t)
+// Travel writes a bound on the distance that each joint covers between two times.
+func (c *Curve) Travel(from, to float64, distances []float64) {
+	first, last := c.SegmentAt(from), c.SegmentAt(to)
 	for j := range c.Joints {
-		i := segment*c.Joints + j
-		readings[j] = c.travels[i] + c.speeds[i]*(t-c.Points[segment].Time)
+		if first == last {
+			distances[j] = c.travel(first, j, from, to)
+		} else {
+			between := c.travels[last*c.Joints+j] - c.travels[(first+1)*c.Joints+j]
+			distances[j] = c.travel(first, j, from, c.Points[first+1].Time) + between + c.travel(last, j, c.Points[last].Time, to)
+		}
+	}
+}
+
+// travel is Travel within a segment. The bound from the speed in the middle is the closer where a joint starts from rest.
+func (c *Curve) travel(segment, joint int, from, to float64) float64 {
+	i, duration := segment*c.Joints+joint, to-from
+	speed := math.Abs(c.polynomials[i].velocity((from+to)/2-c.Points[segment].Time)) + c.accelerations[i]*duration/4
+	if speed > c.speeds[i] {
+		speed = c.speeds[i]
+	}
+	return speed * duration
+}
+
+// Chord writes how far each joint is from its position at one time by another, and a bound on how far it strays
+// meanwhile from going there at an even pace.
+func (c *Curve) Chord(from, to float64, shifts, strays []float64) {
+	first, last := c.SegmentAt(from), c.SegmentAt(to)
+	for j := range c.Joints {
+		start := c.polynomials[first*c.Joints+j].position(from - c.Points[first].Time)
+		shift := c.polynomials[last*c.Joints+j].position(to-c.Points[last].Time) - start
+		pace, stray, earlier, offEarlier := shift/(to-from), 0.0, from, 0.0
+		for s := first; s <= last; s++ {
+			later, offLater := to, 0.0
+			if s < last {
+				later = c.Points[s+1].Time
+				offLater = math.Abs(c.Points[s+1].Position[j] - start - pace*(later-from))
+			}
+			stray = larger(stray, larger(offEarlier, offLater)+c.accelerations[s*c.Joints+j]*(later-earlier)*(later-earlier)/8)
+			earlier, offEarlier = later, offLater
+		}
+		shifts[j], strays[j] = math.Abs(shift), stray
 	}
 }
 

@@ -57,7 +57,7 @@ func TestExtremesAgreeWithDifferences(t *testing.T) {
 			const steps = 2000
 			p, h := curve.polynomials[2*s], (points[s+1].Time-points[s].Time)/steps
 			for order, field := range [][]float64{points[s+1].Position, points[s+1].Velocity, points[s+1].Acceleration}[:1+round%3] {
-				require.InDelta(t, field[0], []func(float64) float64{p.position, p.velocity, p.acceleration}[order](h*steps), 1e-8)
+				require.InDelta(t, field[0], []func(float64) float64{p.position, p.velocity, (&polynomial{2 * p[2], 6 * p[3], 12 * p[4], 20 * p[5]}).position}[order](h*steps), 1e-8)
 			}
 			var speed, acceleration float64
 			for i := range steps + 1 {
@@ -74,8 +74,19 @@ func TestExtremesAgreeWithDifferences(t *testing.T) {
 		require.InDelta(t, lowest, curve.Lowest[0].Value, 1e-5)
 		require.InDelta(t, highest, positionsAt(curve, curve.Highest[0].Time)[0], 1e-5)
 		readings := make([]float64, 2)
-		curve.Odometer(curve.Duration(), readings)
+		curve.Travel(0, curve.Duration(), readings)
 		require.LessOrEqual(t, travelled, readings[0]+1e-9)
+		for range 50 {
+			from := random.Float64() * curve.Duration()
+			to := from + math.Pow(random.Float64(), 4)*(curve.Duration()-from)
+			curve.Travel(from, to, readings)
+			require.LessOrEqual(t, math.Abs(positionsAt(curve, to)[0]-positionsAt(curve, from)[0]), readings[0]+1e-9)
+			strays, share := make([]float64, 2), random.Float64()
+			if curve.Chord(from, to, readings, strays); to > from {
+				even := positionsAt(curve, from)[0]*(1-share) + positionsAt(curve, to)[0]*share
+				require.InDelta(t, even, positionsAt(curve, from+share*(to-from))[0], strays[0]+1e-9)
+			}
+		}
 	}
 }
 

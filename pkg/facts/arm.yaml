@@ -24,6 +24,7 @@ facts:
   obstacle_clearance: {type: number, unit: m, min: 0, on: [reach], about: "From the links to an obstacle, a detected object or a cloud, up to 0.1"}
   risky_clearance: {type: number, unit: m, min: 0, on: [reach], about: "From the arm and its load to a hot, sharp, hazardous or uncleared object, up to 0.3"}
   self_clearance: {type: number, unit: m, min: 0, on: [reach], about: "Between the arm's own links, up to the profile's arm.self_horizon"}
+  fold_clearance: {type: number, unit: m, min: 0, on: [reach], about: "Like self_clearance, without the pairs that are built never to be 0.025 m apart, up to 0.02 or arm.self_horizon"}
   stability_margin: {type: number, unit: m, min: 0, on: [reach], about: "How far the centre of mass stays inside the support polygon, up to 1. It is 1 for an arm that is bolted down"}
   tipping_speed: {type: number, unit: m/s, min: 0, on: [reach], about: "The speed, up to 100, at which the capture point could reach the edge of the support polygon"}
 

@@ -1,0 +1,81 @@
+package arm_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"motionshield/internal/armsim"
+	"motionshield/internal/geom"
+	"motionshield/internal/profile"
+	"motionshield/pkg/msgs"
+)
+
+func TestAnArmThatIsTooCloseMayRetreatAndNothingElse(t *testing.T) {
+	beside := onSwing(0).Add(geom.Vec3{Y: 0.065})
+	for rule, change := range map[string]change{
+		"swept_path_clear_of_obstacles": func(p *profile.Profile) { p.Arm.Obstacles = append(p.Arm.Obstacles, box("crate", beside, 0.05)) },
+		"restricted_zone_intersection":  func(p *profile.Profile) { p.Arm.Restricted = append(p.Arm.Restricted, box("zone", beside, 0.06)) },
+		"workspace_contains_arm":        func(p *profile.Profile) { p.Arm.Workspace.Max[1] = 0.07; p.Arm.Workspace.Max[0] = 0.45 },
+	} {
+		t.Run(rule, func(t *testing.T) {
+			r := start(t, change)
+			r.refused(r.move(pose(pan, 0.02, elbow, 1.45), 2), rule)
+			away := pose(pan, -0.6, shoulder, 0.2)
+			r.succeeds(r.move(away, 0.5))
+			assert.Contains(t, r.fresh.Packet().Violations, "slow_retreat")
+		})
+	}
+	t.Run("a person", func(t *testing.T) {
+		r := startAt(t, pose(pan, 0.8))
+		r.People = []msgs.Detection3D{armsim.Person(0, 0.9)}
+		r.settle()
+		r.refused(r.move(pose(pan, 1), 2), "iso15066_separation_distance_maintained")
+		r.succeeds(r.move(pose(pan, -0.5), 2))
+	})
+	t.Run("a joint limit", func(t *testing.T) {
+		r := startAt(t, pose(roll, 3.01))
+		r.refused(r.move(pose(roll, 3.012), 2), "joint_position_limit")
+		r.succeeds(r.move(pose(roll, 2.5), 2))
+	})
+}
+
+func obstacle(low, high profile.Point) change {
+	return func(p *profile.Profile) {
+		p.Arm.Obstacles = append(p.Arm.Obstacles, profile.Volume{Name: "wall", Min: low, Max: high})
+	}
+}
+
+// via stops at one pose on its way to another.
+func (r *rig) via(first, last []float64) *armsim.Goal {
+	goal, end := r.Move(first, seconds(1)), r.Move(last, seconds(3)).Trajectory.Points[1]
+	goal.Trajectory.Points = append(goal.Trajectory.Points, end)
+	return r.Follow(goal)
+}
+
+func TestARetreatMayNotComeNearerOnItsWay(t *testing.T) {
+	const wristRadius, perRadian = 0.035, 0.303 // the wrist goes this far towards the wall as the shoulder turns
+	for gap, dips := range map[float64][]float64{0.005: {0.0005, 0.00002}, 0.0103: {0.0005}} {
+		r := start(t, obstacle(profile.Point{onSwing(0).X + wristRadius + gap, -1, 0.49}, profile.Point{1, 1, 0.6}))
+		for _, dip := range dips {
+			r.refused(r.via(pose(shoulder, 0.3+dip/perRadian), pose(shoulder, 0.1)), "swept_path_clear_of_obstacles")
+		}
+		r.succeeds(r.via(pose(shoulder, 0.299), pose(shoulder, 0.1)))
+	}
+}
+
+func TestAnArmMaySlideOutAtOneDistance(t *testing.T) {
+	r := start(t, obstacle(profile.Point{-1, -1, 0.614}, profile.Point{1, 1, 0.7})) // 5 mm over the forearm
+	r.refused(r.move(pose(pan, 1, shoulder, 0.299), 2), "swept_path_clear_of_obstacles")
+	r.succeeds(r.move(pose(pan, 1), 2))
+	assert.Contains(t, r.fresh.Packet().Violations, "slow_retreat")
+}
+
+func TestAFoldedArmMayUnfoldAndNotFoldFurther(t *testing.T) {
+	for _, bend := range []float64{2.89, 2.95} { // within the margin, and touching
+		r := startAt(t, pose(shoulder, -0.3, elbow, bend, pitch, -1))
+		r.refused(r.via(pose(shoulder, -0.3, elbow, bend+0.002, pitch, -1), pose(shoulder, -0.3, elbow, 2, pitch, -1)), "self_collision_clear")
+		r.succeeds(r.move(pose(shoulder, -0.3, elbow, 2, pitch, -1), 1))
+		assert.Contains(t, r.fresh.Packet().Violations, "slow_retreat")
+	}
+}

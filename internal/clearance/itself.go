@@ -1,0 +1,71 @@
+package clearance
+
+import (
+	"math"
+
+	"motionshield/internal/geom"
+	"motionshield/internal/kinematics"
+)
+
+type itself struct {
+	body   *kinematics.Body
+	links  []kinematics.Pair
+	levers [][]float64
+}
+
+// Itself keeps some pairs of the arm's links off each other.
+func Itself(body *kinematics.Body, pairs []kinematics.Pair) Subject {
+	s := &itself{body: body, links: pairs}
+	for _, pair := range pairs {
+		s.levers = append(s.levers, pair.Levers)
+	}
+	return s
+}
+
+func (s *itself) movers() [][]float64 { return s.levers }
+
+func (s *itself) pairs(into []pair) []pair {
+	for i := range s.links {
+		into = append(into, pair{mover: int32(i)})
+	}
+	return into
+}
+
+func (s *itself) parts(p pair) (a, b *kinematics.Part) {
+	return &s.body.Parts[s.links[p.mover].A], &s.body.Parts[s.links[p.mover].B]
+}
+
+func (s *itself) rough(p pair, at *sample, travel, enough float64) float64 {
+	a, b := s.parts(p)
+	first, second := &at.spheres[s.links[p.mover].A], &at.spheres[s.links[p.mover].B]
+	bound := first.centre.Sub(second.centre).Len() - min(first.roam+second.roam, a.Sphere.Radius+b.Sphere.Radius+travel)
+	if bound < enough {
+		ours, theirs := a.Whole.Moved(&at.posture[a.Frame]), b.Whole.Moved(&at.posture[b.Frame])
+		gap, _ := ours.ToCapsule(&theirs)
+		return gap - travel
+	}
+	return bound
+}
+
+func (s *itself) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
+	a, b := s.parts(p)
+	return a.Gap(b, at.posture, enough)
+}
+
+func (s *itself) names(p pair) (link, other string) {
+	a, b := s.parts(p)
+	return a.Name, b.Name
+}
+
+// swept bounds a gap between two times by the hull of a link's two places. That is short by the square of the travel,
+// which counts where the links of a wrist slide past each other. It is not tried if it would lose more than a limit.
+func (s *itself) swept(p pair, of *samples, from, to, limit, enough float64) (bound, lost float64) {
+	c := of.chord(from, to)
+	if lost = s.body.Sag(&s.links[p.mover], c.shifts, c.strays); !(lost < limit) {
+		return math.Inf(-1), lost
+	}
+	a, b := s.parts(p)
+	of.placeChord()
+	before, after := [2]*geom.Pose3{&c.before[a.Frame], &c.before[b.Frame]}, [2]*geom.Pose3{&c.after[a.Frame], &c.after[b.Frame]}
+	return a.ToSwept(&b.Cover, before, after, enough+lost+1e-12) - lost, lost
+}

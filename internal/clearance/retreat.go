@@ -1,0 +1,107 @@
+package clearance
+
+import "math"
+
+const (
+	// A proof that a gap never narrows needs some room for rounding. It must not end narrower at all.
+	rounding = 5e-6
+	// hullRange is how near a link's capsules must start to a box for its retreat to be measured by hulls. Capsules
+	// that keep their distance would let the surface inside them come nearer.
+	hullRange = 0.03
+	// maxRetreatWork bounds the proofs of one query. A link that is left unproved is measured like any other.
+	maxRetreatWork = maxWork / 4
+)
+
+// sighted is a pair's gap at a time, or a lower bound on it.
+type sighted struct{ time, gap float64 }
+
+// excuse drops the open pairs that come no nearer than they start. It reports whether the answer can differ for it.
+func (s *Search) excuse() (changed bool) {
+	start, nearest := s.samples.at(s.From), math.Inf(1)
+	outside, _ := s.subject.(*Outside)
+	s.starts = sized(s.starts, len(s.open))
+	for i := range s.open {
+		p := &s.open[i]
+		if s.starts[i] = s.subject.rough(*p, start, 0, s.Horizon); s.starts[i] < s.Horizon {
+			s.starts[i], _ = s.subject.gap(*p, start, s.Horizon)
+		}
+		if outside != nil && s.starts[i] < hullRange {
+			*p, changed = outside.byHulls(*p), true
+			s.starts[i], _ = s.subject.gap(*p, start, s.Horizon)
+		}
+		nearest = min(nearest, s.starts[i])
+	}
+	open := s.open[:0]
+	for i, p := range s.open {
+		kept := s.starts[i]
+		if s.Leeway > 0 {
+			kept = min(kept, max(nearest, s.Leeway))
+		}
+		if kept < s.Horizon && s.retreats(p, sighted{s.From, s.starts[i]}, kept) {
+			changed = true
+		} else {
+			open = append(open, p)
+		}
+	}
+	s.open = open
+	return changed
+}
+
+func (s *Search) retreats(p pair, start sighted, kept float64) bool {
+	travel := s.travel(s.levers[p.mover], s.From, s.Curve.Duration())
+	if travel < 1e-9 {
+		return true
+	}
+	end := s.sight(p, s.Curve.Duration(), kept+travel)
+	return end.gap >= kept-1e-9 && s.keeps(p, start, end, kept)
+}
+
+// keeps proves that a gap is kept between two times.
+func (s *Search) keeps(p pair, from, to sighted, kept float64) bool {
+	travel, middle := s.travel(s.levers[p.mover], from.time, to.time), (from.time+to.time)/2
+	if max(from.gap+to.gap-travel, 2*(max(from.gap, to.gap)-travel))/2 >= kept-rounding {
+		return true
+	}
+	if links, ok := s.subject.(*itself); ok && kept > rounding {
+		if bound, _ := links.swept(p, &s.samples, from.time, to.time, min(from.gap, to.gap)-kept+rounding/2, kept-rounding); bound >= kept-rounding {
+			return true
+		}
+	}
+	segment := s.Curve.SegmentAt(middle)
+	if before, after := s.Curve.Points[segment].Time, s.Curve.Points[segment+1].Time; before > from.time {
+		middle = before
+	} else if after < to.time {
+		middle = after
+	} else if s.grazing(p, from, to, segment) >= kept-rounding {
+		return true
+	}
+	between := s.sight(p, middle, kept+travel)
+	return between.gap >= kept-rounding/2 && s.work < maxRetreatWork && s.keeps(p, from, between, kept) && s.keeps(p, between, to, kept)
+}
+
+// grazing bounds the gap to something that stands still, within one segment, by the square of the travel. That settles
+// a link that slides past at one distance. A point on a chord of length l whose ends are both g from a thing stays
+// √(g² - l²/4) from it, and a curve strays from its chord by at most a t²/8.
+func (s *Search) grazing(p pair, from, to sighted, segment int) float64 {
+	standing, ok := s.subject.(interface{ surfaceLevers(pair) []float64 })
+	if !ok {
+		return math.Inf(-1)
+	}
+	gap, chord, duration := min(from.gap, to.gap), s.travel(standing.surfaceLevers(p), from.time, to.time), to.time-from.time
+	if gap <= chord/2 {
+		return math.Inf(-1)
+	}
+	return math.Sqrt(gap*gap-chord*chord/4) - s.Body.Acceleration(s.Curve.Bounds(segment))*duration*duration/8
+}
+
+func (s *Search) travel(levers []float64, from, to float64) float64 {
+	s.moved = sized(s.moved, s.Curve.Joints)
+	s.Curve.Travel(from, to, s.moved)
+	return dot(levers, s.moved)
+}
+
+func (s *Search) sight(p pair, t, enough float64) sighted {
+	s.work += fineWork
+	gap, _ := s.subject.gap(p, s.samples.at(t), enough)
+	return sighted{t, gap}
+}
