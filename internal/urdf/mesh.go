@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"motionshield/internal/bounded"
 	"motionshield/internal/geom"
 	"motionshield/internal/solid"
 )
@@ -69,7 +70,7 @@ func (l Locator) load(address string) ([]solid.Facet, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(path, MaxMeshBytes)
+	data, err := bounded.ReadFile(path, MaxMeshBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,10 @@
 package urdf
 
-import "fmt"
+import (
+	"fmt"
+
+	"motionshield/internal/bounded"
+)
 
 // Exemptions are the pairs of links that an SRDF excuses from collision checks.
 type Exemptions struct {
@@ -23,7 +27,7 @@ func pair(a, b string) [2]string { return [2]string{min(a, b), max(a, b)} }
 
 // LoadSRDF reads an SRDF file.
 func LoadSRDF(path string) (*Exemptions, error) {
-	text, err := readFile(path, MaxBytes)
+	text, err := bounded.ReadFile(path, MaxBytes)
 	if err != nil {
 		return nil, err
 	}

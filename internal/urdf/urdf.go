@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"motionshield/internal/bounded"
 	"motionshield/internal/geom"
 )
 
@@ -117,7 +118,7 @@ func (r *Robot) Below(link, ancestor int) bool {
 
 // Load reads a URDF file.
 func Load(path string) (*Robot, error) {
-	text, err := readFile(path, MaxBytes)
+	text, err := bounded.ReadFile(path, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
