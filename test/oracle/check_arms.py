@@ -1,8 +1,10 @@
 """Judges the arm's kinematics and admissions by Pinocchio, Coal and SciPy. Run it with `make test-arm-oracle`."""
 
 import collections
+import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -21,10 +23,13 @@ URDFS = ROOT.parent / "shared/data/ros/urdf"
 MESHES = Path(sysconfig.get_path("purelib")) / "cmeel.prefix/share/example-robot-data"
 PACKAGES = {"example-robot-data": MESHES, "moveit_resources_panda_description": MESHES / "robots/panda_description"}
 ARMS = {"panda": 7, "panda_primitives": 7, "ur5": 6, "ur10": 6, "so101": 5}
+REACH = {"ur10": 1.3, "so101": 0.45}
 CASES = int(os.environ.get("CASES", "2500"))  # for each arm
 SAMPLES, BOXES = 128, 6
-MARGIN, LIMIT_MARGIN, SPARE = 0.01, 0.02, 0.05  # the stock policy's first two
-RETREAT_DIP = 0.001  # how much nearer a retreat may come on its way; such cases are counted apart
+FINE_MESH = 5000  # triangles
+MARGIN, FOLD_MARGIN, LIMIT_MARGIN = 0.01, 0.02, 0.02  # the stock policy's
+CLOSE = 0.025  # links that never get this far apart keep MARGIN, and the others FOLD_MARGIN
+SPARE, ROUNDING = 0.05, 1e-5
 ACCELERATION, SPEED = 8.0, 1.0
 
 
@@ -67,6 +72,12 @@ class Cell:
         self.data, self.rest = self.model.createData(), pin.neutral(self.model)
         self.low, self.high = self.model.lowerPositionLimit, self.model.upperPositionLimit
         self.links = [(self.model.frames[s.parentFrame].name, min(s.parentJoint, joints)) for s in self.objects()]
+        self.fine = {}  # Coal takes milliseconds over these, so their convex hulls are asked first
+        for i, shape in enumerate(self.objects()):
+            if getattr(shape.geometry, "num_tris", 0) > FINE_MESH:
+                self.fine[i] = shape.geometry.clone()
+                self.fine[i].buildConvexHull(False, "Qt")
+                shape.geometry = self.fine[i].convex
         for i in range(BOXES):
             self.shapes.addGeometryObject(pin.GeometryObject(f"box{i}", 0, pin.SE3.Identity(), coal.Box(1, 1, 1)))
 
@@ -74,32 +85,52 @@ class Cell:
         return self.shapes.geometryObjects
 
     def pair_up(self, nested, random):
-        """Links of a wrist are never SPARE beyond the margin apart. Each pair is asked for what most postures have."""
-        pairs, self.nested = [], []
+        """Finds each pair's margin. A wrist's links never have SPARE beyond it, so are asked for what most postures have."""
+        names, pairs = [name for name, _ in self.links] + [f"box{i}" for i in range(BOXES)], []
         for i, (a, joint_a) in enumerate(self.links):
             pairs += [(i, len(self.links) + box) for box in range(BOXES) if joint_a > 0]
             for k, (b, joint_b) in enumerate(self.links[:i]):
-                if abs(joint_a - joint_b) > 1:
-                    (self.nested if {f"{a} and {b}", f"{b} and {a}"} & set(nested) else pairs).append((k, i))
-        for pair in pairs + self.nested:
+                if abs(joint_a - joint_b) > 1 and not {f"{a} and {b}", f"{b} and {a}"} & set(nested):
+                    pairs.append((k, i))
+        for pair in pairs:
             self.shapes.addCollisionPair(pin.CollisionPair(*pair))
-        checked = np.arange(len(pairs) + len(self.nested)) < len(pairs)
-        room = np.full(len(checked), MARGIN + SPARE)
-        for less in [0.03, 0.015, 0.0125]:
-            wide, near = self.checker(checked, room), np.zeros(len(checked))
-            for q in random.uniform(self.low, self.high, (100, self.model.nq)):
-                pin.computeCollisions(self.model, self.data, self.shapes, wide, q, False)
-                near += [result.isCollision() for result in wide.collisionResults]
-            room[(near > 30) & np.array([k < len(self.links) for _, k in pairs + self.nested])] = less
-        self.roomy = self.checker(checked, room)
-        self.tight, self.dipped = self.checker(checked, MARGIN - 1e-5), self.checker(checked, MARGIN - RETREAT_DIP)
+        own = np.array([k < len(self.links) for _, k in pairs])
+        self.between = np.array([f"{names[i]} and {names[k]}" for i, k in pairs])  # a link may have many shapes
+        postures = random.uniform(self.low, self.high, (100, self.model.nq))
+        within = self.checker(np.where(own, CLOSE, 0))
+        self.close = sorted(set.intersection(*({*self.between[own & self.hits(within, q)]} for q in postures)))
+        self.margins = np.where(own & ~np.isin(self.between, self.close), FOLD_MARGIN, MARGIN)
+        self.room = self.margins + SPARE
+        for less in [0.02, 0.005, 0.0025]:
+            wide = self.checker(np.where(own, self.room, 0))
+            crowded = own & (sum(self.hits(wide, q).astype(int) for q in postures) > 30)
+            self.room[crowded] = self.margins[crowded] + less
+        self.roomy, self.tight = self.checker(self.room), self.checker(self.margins - ROUNDING)
 
-    def checker(self, active, margins):
+    def hits(self, checker, whole):
+        pin.computeCollisions(self.model, self.data, self.shapes, checker, whole, False)
+        return np.array([result.isCollision() for result in checker.collisionResults])
+
+    def distance(self, checker, i):
+        """Between the true shapes of a pair, as they were last placed."""
+        pair, ends = self.shapes.collisionPairs[int(i)], []
+        for k in [pair.first, pair.second]:
+            place = checker.oMg[k]
+            ends += [self.fine.get(k, self.objects()[k].geometry), coal.Transform3s(place.rotation, place.translation)]
+        return coal.distance(*ends, coal.DistanceRequest(), coal.DistanceResult())
+
+    def gaps(self, q, within):
+        """The distance between the two links of each pair, or infinity for some of those beyond a checker's margins."""
+        gaps = np.full(len(self.room), np.inf)
+        for i in np.flatnonzero(self.hits(within, self.whole(q))):
+            same = self.between == self.between[i]
+            gaps[same] = np.minimum(gaps[same], self.distance(within, i))
+        return gaps
+
+    def checker(self, margins):
         data = pin.GeometryData(self.shapes)
-        for i, margin in enumerate(np.broadcast_to(margins, len(active))):
+        for i, margin in enumerate(margins):
             data.collisionRequests[i].security_margin = float(margin)
-            if not active[i]:
-                data.deactivateCollisionPair(i)
         return data
 
     def scatter(self, random, reach):
@@ -118,11 +149,16 @@ class Cell:
     def whole(self, q):
         return np.concatenate([q, self.rest[self.n :]])
 
-    def touches(self, checker, path):
+    def touches(self, checker, path, by_hulls=False):
+        def at(q):
+            hit = pin.computeCollisions(self.model, self.data, self.shapes, checker, q, True)
+            if by_hulls or not (hit and self.fine):
+                return hit
+            near = np.flatnonzero(self.hits(checker, q))
+            return any(self.distance(checker, i) < checker.collisionRequests[int(i)].security_margin for i in near)
+
         order = np.argsort([f"{i:012b}"[::-1] for i in range(len(path))])  # coarse to fine, to find a hit early
-        return any(
-            pin.computeCollisions(self.model, self.data, self.shapes, checker, self.whole(path[i]), True) for i in order
-        )
+        return any(at(self.whole(path[i])) for i in order)
 
     def top_speed(self, positions, velocities):
         fastest = 0.0
@@ -178,23 +214,38 @@ def write_profile(folder, path, joints):
     return folder / "arm.yaml"
 
 
-@pytest.mark.parametrize("name", [name for name in ARMS if name != "so101"])  # no package has its meshes
-def test_admissions(name, tmp_path):
-    path = URDFS / f"{name}.urdf"
-    cell, random = Cell(path, tmp_path, ARMS[name]), np.random.default_rng(list(name.encode()))
-    joints, reach = list(cell.model.names)[1 : cell.n + 1], 1.3 if name == "ur10" else 0.9
-    low, high, tally, faults = cell.low[: cell.n], cell.high[: cell.n], collections.Counter(), []
-    with Probe("admit", write_profile(tmp_path, path, joints)) as probe:
+@contextlib.contextmanager
+def shielded(name, folder, random):
+    """An arm's cell, and a function that proposes points to the shield from their start."""
+    path = Path(shutil.copy(URDFS / f"{name}.urdf", folder))
+    (folder / "assets").symlink_to(MESHES / "robots/so_arm_description/meshes/so101")
+    cell = Cell(path, folder, ARMS[name])
+    joints = list(cell.model.names)[1 : cell.n + 1]
+    with Probe("admit", write_profile(folder, path, joints)) as probe:
         cell.pair_up(nested := probe.ask({"Start": [0] * cell.n})["nested"] or [], random)
+        print(f"\n{name}: left unchecked: {nested}; built close: {[str(pair) for pair in cell.close]}")
+
+        def propose(boxes, points):
+            trajectory = {"JointNames": joints, "Points": points}
+            return probe.ask({"Start": points[0]["Positions"], "Boxes": boxes, "Trajectory": trajectory})
+
+        yield cell, propose
+
+
+@pytest.mark.parametrize("name", ARMS)
+def test_admissions(name, tmp_path):
+    random, tally, faults = np.random.default_rng(list(name.encode())), collections.Counter(), []
+    with shielded(name, tmp_path, random) as (cell, propose):
+        low, high = cell.low[: cell.n], cell.high[: cell.n]
         while tally["proposed"] < CASES:
             cell.rest = random.uniform(cell.low, cell.high)
-            boxes, points = cell.scatter(random, reach), wander(random, cell)
-            start = points[0]["Positions"]
-            if cell.touches(cell.roomy if tally["proposed"] % 2 else cell.tight, [start]):
+            boxes, points = cell.scatter(random, REACH.get(name, 0.9)), wander(random, cell)
+            far = tally["proposed"] % 2
+            if cell.touches(cell.roomy if far else cell.tight, [points[0]["Positions"]], by_hulls=far):
                 continue
-            reply = probe.ask({"Start": start, "Boxes": boxes, "Trajectory": {"JointNames": joints, "Points": points}})
-            q = sample(points)[0]
-            spare = min((q - low).min(), (high - q).min()) > LIMIT_MARGIN + SPARE and not cell.touches(cell.roomy, q)
+            reply, q = propose(boxes, points), sample(points)[0]
+            inside = min((q - low).min(), (high - q).min()) > LIMIT_MARGIN + SPARE
+            spare = inside and not cell.touches(cell.roomy, q, by_hulls=True)
             admitted = bool(reply["sent"])
             tally.update(proposed=1, spare=int(spare), admitted=int(admitted), both=int(spare and admitted))
             if not reply["sent"]:
@@ -210,11 +261,49 @@ def test_admissions(name, tmp_path):
                 "speed": cell.top_speed(sent[::8], velocity[::8]) > SPEED,
                 "clearance": not spare and cell.touches(cell.tight, sent),
             }
-            if broken["clearance"] and "slow_retreat" in reply["reason"] and not cell.touches(cell.dipped, sent):
-                broken["clearance"] = False
-                tally["retreats that dip into the margin"] += 1
             faults += [(tally["proposed"], kind, reply["reason"]) for kind in broken if broken[kind]]
-    print(f"\n{name}: {dict(tally)}, {len(faults)} violations; left unchecked: {nested}")
+    print(f"{name}: {dict(tally)}, {len(faults)} violations")
     assert faults == []
     assert tally["spare"] > CASES / 10
     assert tally["both"] >= 0.98 * tally["spare"]
+
+
+def too_close(random, cell):
+    """A posture in which some pair has only a part of its margin, or None."""
+    edge = cell.checker(cell.margins * random.uniform(0.3, 0.95))
+    clear, near = random.uniform(cell.low[: cell.n] + 0.3, cell.high[: cell.n] - 0.3, (2, cell.n))
+    if not cell.touches(edge, [near], by_hulls=True) or cell.touches(edge, [clear], by_hulls=True):
+        return None
+    for _ in range(12):
+        middle = (clear + near) / 2
+        clear, near = (clear, middle) if cell.touches(edge, [middle], by_hulls=True) else (middle, near)
+    return clear if cell.touches(cell.tight, [clear]) else None
+
+
+@pytest.mark.parametrize("name", ARMS)
+def test_retreats(name, tmp_path):
+    """From within a margin, an admitted move brings no link nearer, and most moves that draw all links away are admitted."""
+    random, tally, faults = np.random.default_rng([1, *name.encode()]), collections.Counter(), []
+    with shielded(name, tmp_path, random) as (cell, propose):
+        nearby = cell.checker(beyond := np.minimum(cell.room, cell.margins + 0.005))
+        while tally["proposed"] < max(CASES / 10, 40):
+            cell.rest = random.uniform(cell.low, cell.high)
+            boxes = cell.scatter(random, REACH.get(name, 0.9))
+            if (start := too_close(random, cell)) is None:
+                continue
+            gaps, step = cell.gaps(start, nearby), random.uniform(-0.2, 0.2, cell.n)
+            kept, receding = (cell.checker(np.minimum(gaps, most) - ROUNDING) for most in [cell.margins, beyond])
+            for end in [start + step, start - step]:
+                points = [
+                    {"Positions": q.tolist(), "Velocities": [0] * cell.n, "TimeFromStart": {"Sec": time, "Nanosec": 0}}
+                    for time, q in enumerate([start, end])
+                ]
+                reply, q = propose(boxes, points), sample(points)[0][::4]
+                admitted, recedes = bool(reply["sent"]), not cell.touches(receding, q)
+                tally.update(proposed=1, recedes=int(recedes), admitted=int(admitted), both=int(recedes and admitted))
+                if admitted and not recedes and cell.touches(kept, q):
+                    dip = max((np.minimum(gaps, cell.margins) - cell.gaps(posture, kept)).max() for posture in q)
+                    faults.append((tally["proposed"], float(dip), reply["reason"]))
+    print(f"{name} retreats: {dict(tally)}, {len(faults)} violations")
+    assert faults == []
+    assert tally["both"] >= 0.75 * tally["recedes"] > 0
