@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
+	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 )
 
@@ -127,7 +129,7 @@ func TestNoSequenceOfMovesOutrunsAJoint(t *testing.T) {
 	for seed := range uint64(18) {
 		delay, pause := armsim.Step*time.Duration(seed%6*23/5), []float64{0.6, 0.1, 0.01}[seed/6%3]
 		t.Run(fmt.Sprintf("seed %d, %v away, %v s apart", seed, delay, pause), func(t *testing.T) {
-			r, random := start(t), rand.New(rand.NewPCG(seed, 2))
+			r, random := start(t, timingOut([]profile.Seconds{0.07, 0.15}[seed/3%2])), rand.New(rand.NewPCG(seed, 2))
 			r.Delay = delay
 			r.harry(random, pause, func() int { return 2 + random.IntN(2) })
 			r.smooth()
@@ -140,24 +142,34 @@ func TestNoSequenceOfMovesOutrunsAJoint(t *testing.T) {
 }
 
 func TestLinesInQuickSuccessionCannotAddUpTheirCorners(t *testing.T) {
-	for _, pause := range []float64{0, 0.01} {
+	const corner, window = 0.9 * 6 * 0.1, int(100 * time.Millisecond / armsim.Step) // rad/s
+	for name, c := range map[string]struct {
+		pause      float64
+		velocities []float64
+	}{
+		"at once":      {0, []float64{0, -0.4}},
+		"in a zig-zag": {0.02, slices.Repeat([]float64{0, 0.4}, 8)},
+	} {
 		r := start(t)
-		var speeds []float64
-		r.onStep = func() { speeds = append(speeds, r.Velocity[pan]) }
-		for i := range 8 {
-			goal := r.onward(pose(pan, 0.25*float64(i+1)), 1)
+		line := func(velocity float64) {
+			goal := r.onward(pose(pan, r.Position[pan]+5*velocity), 5)
 			goal.Trajectory.Points[0].Velocities = nil
-			rest := r.onward(pose(pan, 0.26*float64(i+1)), 1.2).Trajectory.Points[0]
-			rest.Velocities = nil
-			goal.Trajectory.Points = append(goal.Trajectory.Points, rest)
 			r.Follow(goal)
-			r.Run(seconds(pause))
 		}
+		line(0.4)
 		r.Run(seconds(0.5))
-		const window = int(100 * time.Millisecond / armsim.Step)
-		for i := range speeds[window:] {
-			require.LessOrEqual(t, speeds[i+window]-speeds[i], 2*0.1*6.0, "a corner, and a tenth of a second at the limit")
+		turned, before := make([]float64, window), r.Velocity[pan]
+		r.onStep = func() {
+			jump := math.Abs(r.Velocity[pan] - before)
+			turned, before = append(turned, turned[len(turned)-1]+jump), r.Velocity[pan]
+			require.LessOrEqual(t, jump, corner, name)
+			require.LessOrEqual(t, turned[len(turned)-1]-turned[len(turned)-1-window], 2*corner, name)
 		}
-		assert.Greater(t, r.topSpeed, 0.2)
+		for _, velocity := range c.velocities {
+			line(velocity)
+			r.Run(seconds(c.pause))
+		}
+		r.Run(seconds(1))
+		assert.Greater(t, r.Velocity[pan]/c.velocities[len(c.velocities)-1], 0.3, name)
 	}
 }

@@ -211,8 +211,9 @@ func (r *Rig) tick() {
 	if r.Hung || r.Time%machine.TickPeriod != 0 {
 		return
 	}
-	r.Core.Tick(r.Now())
-	r.heartbeat()
+	if r.Core.Tick(r.Now()); !r.Hung {
+		r.heartbeat()
+	}
 }
 
 // heartbeat follows each tick, and each event in which the arm's controller was sent something.
