@@ -45,7 +45,7 @@ func (v *prover) overlaps() {
 	rules, listed := slices.Concat(v.policy.Rules[max(own, 0):], v.policy.Rules[:max(own, 0)]), 0
 	for i, first := range rules {
 		rivals := slices.DeleteFunc(slices.Clone(rules[i+1:]), func(second *policy.Rule) bool {
-			return second.Verdict == first.Verdict || v.commonAction(first, second) == nil
+			return second.Verdict == first.Verdict || v.rules[first].apartFrom(v.rules[second]) || v.commonAction(first, second) == nil
 		})
 		// A small question is quick to satisfy, and a large one clears many rivals at once.
 		for batch := firstBatch; len(rivals) > 0; {

@@ -89,9 +89,11 @@ func (v *prover) alone(r *ruling, f formula, o outcome, effects ...property) boo
 			if !found {
 				return
 			}
-			blocking := o.rivals(r, effects, func(f formula) bool { return guess == maxGuesses || at.holds(f) })
-			if guess != maxGuesses {
-				blocking = spread(blocking)
+			var blocking []formula
+			if guess == maxGuesses {
+				blocking = r.rivals(o.rulings, effects, func(formula) bool { return true })
+			} else {
+				blocking = spread(r.rivals(o.matchingAt(at), effects, at.holds))
 			}
 			possible = len(blocking) == 0 || try(policy.Negate(anyOf(blocking...)), guess+1)
 		})
@@ -100,10 +102,10 @@ func (v *prover) alone(r *ruling, f formula, o outcome, effects ...property) boo
 	return try(f, 0)
 }
 
-// rivals lists the cases, among those wanted, in which another rule has one of the effects.
-func (o outcome) rivals(r *ruling, effects []property, wanted func(formula) bool) (cases []formula) {
-	for _, other := range o.rulings {
-		if other == r || !wanted(other.matches) {
+// rivals lists the cases, among those wanted, in which another rule has one of the effects. Any match is wanted.
+func (r *ruling) rivals(others []*ruling, effects []property, wanted func(formula) bool) (cases []formula) {
+	for _, other := range others {
+		if other == r {
 			continue
 		}
 		for _, effect := range effects {

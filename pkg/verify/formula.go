@@ -96,6 +96,9 @@ func (p point) holds(f formula) bool {
 	}
 }
 
+// doubt is a share of a number that is far above what rounding can have added to it.
+const doubt = 1e-9
+
 // sign is no sign at all if a fact is missing. Big arithmetic settles only what floating point leaves in doubt.
 func (p point) sign(l *policy.Linear) policy.Signs {
 	estimate := roughly(l.Constant)
@@ -107,7 +110,7 @@ func (p point) sign(l *policy.Linear) policy.Signs {
 		product := roughly(term.Factor) * roughly(p[term.Slot])
 		estimate, size = estimate+product, size+math.Abs(product)
 	}
-	if math.Abs(estimate) > size*1e-9 {
+	if math.Abs(estimate) > size*doubt {
 		return policy.SignOf(cmp.Compare(estimate, 0))
 	}
 	return policy.SignOf(p.sum(l).Sign())

@@ -12,10 +12,11 @@ type ruling struct {
 	matches formula
 	denies  formula // by its verdict, or by a cap that cannot be computed or obeyed
 	caps    []policy.Cap
+	bounds  []bound // of matches; may be left out
 }
 
 func newRuling(rule *policy.Rule, facts []policy.Fact) *ruling {
-	r := &ruling{rule: rule, matches: rule.When, denies: rule.When, caps: rule.Caps}
+	r := &ruling{rule: rule, matches: rule.When, denies: rule.When, caps: rule.Caps, bounds: boundsOf(nil, rule.When)}
 	if rule.Verdict == policy.Deny {
 		return r
 	}
@@ -32,7 +33,7 @@ func newRuling(rule *policy.Rule, facts []policy.Fact) *ruling {
 }
 
 func (r *ruling) rewritten(replace func(formula) formula) *ruling {
-	return &ruling{r.rule, rewrite(r.matches, replace), rewrite(r.denies, replace), r.caps}
+	return &ruling{rule: r.rule, matches: rewrite(r.matches, replace), denies: rewrite(r.denies, replace), caps: r.caps}
 }
 
 // A property is when a rule has some effect, or nil if it never does.
