@@ -37,7 +37,7 @@ arm:
     - {name: table, min: [-1, -1, -0.05], max: [1, 1, 0]}
   # restricted:
   #   - {name: operator_desk, min: [-1, -0.5, 0], max: [-0.5, 0.5, 1.5]}
-  # cloud: {topic: camera/points}
+  # cloud: {topic: camera/points}   # then the arm also keeps out of what this camera has not seen
   # objects: {topic: objects}  # vision_msgs/Detection3DArray; then remove assumed_object
 
   classes:

@@ -17,6 +17,7 @@ import (
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/internal/shareddata"
+	"motionshield/internal/solid"
 	"motionshield/internal/urdf"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
@@ -264,21 +265,24 @@ func (r *rig) clearMove(random *rand.Rand) *msgs.JointTrajectory {
 	}
 }
 
-// Each cloud is encoded, reduced, and checked against a running move.
+// A camera at a corner of the table sees the arm and a crate. "reduce" runs off the deciding thread. "decide" checks
+// all of a running move against the result, and "admit" a new one.
 func BenchmarkCloud(b *testing.B) {
-	for _, size := range []int{30_000, 300_000} {
-		b.Run(fmt.Sprint(size, " points"), func(b *testing.B) {
-			r, random := start(b, withCloud), rand.New(rand.NewPCG(1, 1))
-			points := make([]geom.Vec3, size)
-			for i := range points {
-				points[i] = geom.Vec3{X: 2*random.Float64() - 1, Y: 2*random.Float64() - 1, Z: -0.01}
-			}
-			cloud := cloudOf(r.Header(), points)
-			r.Send("points", cloud)
-			require.True(b, r.Core.Arm().Propose(r.Now(), "", &r.Move(pose(pan, 1.5), seconds(3)).Trajectory, false).Verdict.Admits())
-			for b.Loop() {
-				r.Send("points", cloud)
-			}
-		})
+	for _, width := range []int{200, 640, 2000} {
+		r := start(b, withCloud)
+		c := r.film(geom.Vec3{X: 1.2, Y: 1.2, Z: 1.2}, solid.Between(geom.Vec3{X: 0.4, Y: -0.5}, geom.Vec3{X: 0.6, Y: -0.3, Z: 0.3}))
+		r.settle()
+		c.width, r.OnRecord = width, nil
+		move, cdr, input := &r.Move(pose(pan, 1.5), seconds(3)).Trajectory, msgs.Append(nil, c.take()), r.input("points")
+		require.True(b, r.Core.Arm().Propose(r.Now(), "", move, false).Verdict.Admits())
+		apply := input.Reduce(cdr)
+		for i, step := range []func(){func() { input.Reduce(cdr) }, func() { apply(r.Now()) }, func() { r.verdict(move) }} {
+			b.Run(fmt.Sprint(width*width*3/4, " points/", []string{"reduce", "decide", "admit"}[i]), func(b *testing.B) {
+				for b.Loop() {
+					step()
+				}
+			})
+		}
+		require.Equal(b, "moving as asked", r.status().Message)
 	}
 }

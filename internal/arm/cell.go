@@ -46,12 +46,8 @@ func newCell(settings *profile.Arm, model *Model, held *load) *cell {
 	for i := range c.obstacles.Things {
 		c.obstacles.Things[i].Spares = restingOn(body, &c.obstacles.Things[i].Box)
 	}
-	var observed []solid.Box
-	for _, volume := range settings.Observed {
-		observed = append(observed, volume.Box())
-	}
-	if observed != nil {
-		c.observed = clearance.Inside(body, "observed space", observed)
+	if len(settings.Observed) > 0 {
+		c.observed = clearance.Inside(body, "observed space", boxes(settings.Observed))
 	}
 	if support := settings.Support; support != nil {
 		masses.Add(0, support.MassAt.Vec3(), support.Mass)
@@ -69,6 +65,13 @@ func restingOn(body *kinematics.Body, obstacle *solid.Box) func(*kinematics.Part
 		}
 	}
 	return func(part *kinematics.Part) bool { return part.Load || part.Frame == 1 && mounted[part.Link] }
+}
+
+func boxes(volumes []profile.Volume) (all []solid.Box) {
+	for _, volume := range volumes {
+		all = append(all, volume.Box())
+	}
+	return all
 }
 
 func outside(body *kinematics.Body, volumes []profile.Volume) *clearance.Outside {

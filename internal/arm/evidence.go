@@ -9,10 +9,11 @@ import (
 	"motionshield/pkg/perception"
 )
 
-// The names under which the arm's engine denies. The first two are stock rules too, which a policy may tighten.
+// The names under which the arm's engine denies. The first three are stock rules too, which a policy may tighten.
 const (
 	stateRule        = "robot_state_confirmed"
 	freshRule        = "sensor_data_fresh"
+	unseenRule       = "swept_path_observed"
 	descriptionRule  = "robot_description_missing"
 	malformedRule    = "malformed_command"
 	startRule        = "starts_at_measured_state"

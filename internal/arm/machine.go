@@ -75,7 +75,7 @@ func New(p *profile.Profile, world *perception.WorldState, sink machine.Sink) (*
 		m.feeds = append(m.feeds, &m.objects.Feed)
 	}
 	if a.Cloud != nil {
-		m.cloud = &cloud{Feed: perception.Feed{Topic: a.Cloud.Topic, MaxAge: a.Cloud.MaxAge.Duration()}, settings: a.Cloud}
+		m.cloud = newCloud(p)
 		m.feeds = append(m.feeds, &m.cloud.Feed)
 	}
 	m.makeActions()

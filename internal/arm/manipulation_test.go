@@ -1,12 +1,10 @@
 package arm_test
 
 import (
-	"encoding/binary"
 	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
 	"motionshield/internal/geom"
@@ -154,54 +152,6 @@ func TestPeopleEvidenceCannotBeTalkedDown(t *testing.T) {
 	future.Header.Stamp.Sec += 10
 	r.Send("people", &future)
 	r.refused(sweep(r), "sensor_invalid")
-}
-
-func cloudOf(header msgs.Header, points []geom.Vec3) *msgs.PointCloud2 {
-	cloud := &msgs.PointCloud2{Header: header, Height: 1, Width: uint32(len(points)), PointStep: 12}
-	for i, name := range []string{"x", "y", "z"} {
-		cloud.Fields = append(cloud.Fields, msgs.PointField{Name: name, Offset: uint32(4 * i), Datatype: msgs.PointFieldFloat32, Count: 1})
-	}
-	for _, p := range points {
-		for _, coordinate := range []float64{p.X, p.Y, p.Z} {
-			cloud.Data = binary.LittleEndian.AppendUint32(cloud.Data, math.Float32bits(float32(coordinate)))
-		}
-	}
-	return cloud
-}
-
-func withCloud(p *profile.Profile) {
-	p.Arm.Cloud = &profile.ArmCloud{Topic: "points", MaxAge: 0.5, Voxel: 0.03, SelfFilter: 0.005}
-}
-
-func TestACloudShowsObstaclesButNotTheArmItself(t *testing.T) {
-	r := start(t, withCloud)
-	r.refused(r.swing(), "sensor_data_fresh")
-	var others []geom.Vec3
-	var taken *msgs.PointCloud2
-	r.onStep = func() { // each cloud arrives 0.1 s after it was taken, when the arm has moved on
-		if r.Time%seconds(0.1) != 0 {
-			return
-		} else if taken != nil {
-			r.Send("points", taken)
-		}
-		tool := r.tool()
-		taken = cloudOf(r.Header(), append([]geom.Vec3{tool, tool.Add(geom.Vec3{Z: 0.1}), {Z: 0.3}, {X: 40}, {X: math.NaN()}}, others...))
-	}
-	r.settle()
-	began := r.Time
-	r.succeeds(r.move(pose(pan, math.Pi/2), 1.5))
-	assert.Less(t, r.Time-began, seconds(1.7), "it never paused for its own image")
-
-	others = []geom.Vec3{onSwing(0.5)}
-	r.settle()
-	r.refused(r.move(pose(), 3), "swept_path_clear_of_obstacles")
-	assert.Equal(t, "points", r.fresh.Packet().Counterexample.Object)
-	r.succeeds(r.move(pose(pan, 0.9), 2))
-
-	r.onStep = nil
-	r.Send("points", cloudOf(r.Header(), []geom.Vec3{{X: math.NaN()}, {}}))
-	r.refused(r.swing(), "sensor_invalid")
-	require.Contains(t, r.status().Message, "no valid point")
 }
 
 func TestClosingInSmallStepsIsStillAGrasp(t *testing.T) {

@@ -133,10 +133,15 @@ func (r *reach) measurePeople(e evidence, moving bool) {
 	}
 }
 
+// reactionTime is the longest from a change in the world until the joints begin to brake.
+func (m *Machine) reactionTime() float64 {
+	return float64(m.settings.Latency+m.settings.ReactionTime+m.profile.DeadMan.Timeout) + machine.TickPeriod.Seconds()
+}
+
 // separationSpeed solves S = S_h + S_r + S_s + C + Z for the arm's speed. The gap is from all that is left of the
 // path, and the arm brakes on that path, so its own travel S_r + S_s is already taken off.
 func (r *reach) separationSpeed(gap float64, class perception.Class, crowd bool) float64 {
-	p, arm := r.m.profile.People, r.m.settings
+	p := r.m.profile.People
 	gap -= p.Intrusion + p.Uncertainty
 	switch class {
 	case perception.Child:
@@ -147,8 +152,7 @@ func (r *reach) separationSpeed(gap float64, class perception.Class, crowd bool)
 	if crowd {
 		gap -= p.CrowdMargin
 	}
-	reaction := float64(arm.Latency+arm.ReactionTime+r.m.profile.DeadMan.Timeout) + machine.TickPeriod.Seconds()
-	if rate := r.demand.StoppableRate(gap/p.Speed - reaction); rate < 1 {
+	if rate := r.demand.StoppableRate(gap/p.Speed - r.m.reactionTime()); rate < 1 {
 		return min(rate*r.fastest.Speed, unlimitedSpeed)
 	}
 	return unlimitedSpeed

@@ -48,8 +48,8 @@ type reach struct {
 
 	people []personGap // of the last plain measure
 	memos  struct {
-		objects, risky, cloud clearance.Memo
-		people                []clearance.Memo
+		objects, risky, cloud, unseen clearance.Memo
+		people                        []clearance.Memo
 	}
 }
 

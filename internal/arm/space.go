@@ -39,11 +39,15 @@ func (r *reach) fixedGaps() *fixedGaps {
 // gap sets a clearance, and says where it is least.
 func (r *reach) gap(e evidence, fact string, n *clearance.Nearest) {
 	if e.number(fact, n.Gap); n.GaveUp {
-		e.Refuse(lengthRule, "The trajectory is too long to check in time; send it in parts")
-		r.hopeless = true
+		r.giveUp(e)
 	} else if n.Link != "" {
 		e.CounterexampleFor(e.gate.Slot(fact), r.place(n))
 	}
+}
+
+func (r *reach) giveUp(e evidence) {
+	e.Refuse(lengthRule, "The trajectory is too long to check in time; send it in parts")
+	r.hopeless = true
 }
 
 // solidGap is gap for what no policy may let the arm touch.
@@ -82,9 +86,10 @@ func (r *reach) measureSpace(e evidence) {
 		risky = r.sensed(&r.memos.risky, r.detected(true), r.query(riskHorizon))
 	}
 	if m.cloud != nil {
-		if n := r.sensed(&r.memos.cloud, m.cloud.subject, r.query(obstacleHorizon)); n.Gap < obstacle.Gap {
+		if n := r.sensed(&r.memos.cloud, m.cloud.obstacles, r.query(obstacleHorizon)); n.Gap < obstacle.Gap {
 			obstacle, source = n, e.from(m.cloud.Topic, m.world.Age(m.cloud.Stamp))
 		}
+		r.keepInSight(e)
 	}
 	r.solidGap(source, "obstacle_clearance", &obstacle)
 	r.solidGap(seen, "risky_clearance", &risky)

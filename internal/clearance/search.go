@@ -91,13 +91,10 @@ type task struct {
 
 // Nearest answers a query.
 func (s *Search) Nearest(subject Subject, query Query) Nearest {
-	s.Query, s.subject, s.levers = query, subject, subject.movers()
 	s.nearest, s.measured, s.settles = Nearest{Gap: query.Horizon}, math.Inf(1), query.Horizon
-	if s.open = subject.pairs(s.open[:0]); len(s.open) == 0 {
+	if changed := s.begin(subject, query); len(s.open) == 0 {
 		return s.nearest
-	}
-	s.samples.use(query.Body, query.Curve)
-	if s.work = 0; query.Retreat && !s.excuse() && query.Plain != nil {
+	} else if query.Retreat && !changed && query.Plain != nil {
 		return *query.Plain
 	}
 	s.tasks = append(s.tasks[:0], task{stretch{0, query.Curve.Duration(), 1}, 0, len(s.open)})
@@ -114,6 +111,16 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 	}
 	s.nearest.Gap = max(0, s.nearest.Gap)
 	return s.nearest
+}
+
+// begin lists the open pairs, and reports whether a retreat has changed them.
+func (s *Search) begin(subject Subject, query Query) (changed bool) {
+	s.Query, s.subject, s.levers, s.work = query, subject, subject.movers(), 0
+	if s.open = subject.pairs(s.open[:0]); len(s.open) == 0 {
+		return false
+	}
+	s.samples.use(query.Body, query.Curve)
+	return query.Retreat && s.excuse()
 }
 
 func precisionAt(gap float64) float64 { return min(precision+relativePrecision*gap, coarsestPrecision) }

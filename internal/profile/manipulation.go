@@ -11,12 +11,17 @@ type ArmCloud struct {
 	MaxAge     Seconds `yaml:"max_age"`
 	Voxel      float64 `yaml:"voxel"`
 	SelfFilter float64 `yaml:"self_filter"` // points this near the arm's capsules are the arm
+	// CameraFrame is where the camera is, for a cloud that has been moved out of that frame.
+	CameraFrame string `yaml:"camera_frame,omitempty"`
+	// BlindMargin is how far around the arm as it starts, and around what it may grasp, hidden space counts as free.
+	BlindMargin float64  `yaml:"blind_margin"`
+	Clear       []Volume `yaml:"clear,omitempty"` // free of all that the cloud does not show
 }
 
 // UnmarshalYAML fills in defaults.
 func (s *ArmCloud) UnmarshalYAML(decode func(any) error) error {
 	type plain ArmCloud
-	*s = ArmCloud{MaxAge: 0.5, Voxel: 0.03, SelfFilter: 0.005}
+	*s = ArmCloud{MaxAge: 0.5, Voxel: 0.03, SelfFilter: 0.005, BlindMargin: 0.1}
 	return decode((*plain)(s))
 }
 
@@ -25,6 +30,8 @@ func (s *ArmCloud) check(c checker) {
 	c.at("max_age").seconds(s.MaxAge, 0.01, 5)
 	c.at("voxel").number(s.Voxel, 0.01, 0.2)
 	c.at("self_filter").number(s.SelfFilter, 0, 0.1)
+	c.at("blind_margin").number(s.BlindMargin, 0, 0.5)
+	checkVolumes(c, "clear", s.Clear)
 }
 
 // Objects is a Detection3DArray source of things that are not people.

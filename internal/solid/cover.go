@@ -56,6 +56,19 @@ func (c *Cover) Gap(pose *geom.Pose3, enough float64, measure func(Capsule) (flo
 	return closest, closestAt
 }
 
+// ToPoint is Gap to a point.
+func (c *Cover) ToPoint(pose *geom.Pose3, p geom.Vec3, enough float64) float64 {
+	p = within(&pose.Axes, p.Sub(pose.At))
+	gap, closest := c.Whole.ToPoint(p), math.Inf(1)
+	if gap >= enough || len(c.Pieces) == 0 {
+		return gap
+	}
+	for i := 0; i < len(c.Pieces) && closest > gap; i++ {
+		closest = min(closest, c.Pieces[i].ToPoint(p))
+	}
+	return max(gap, closest)
+}
+
 // ToCover is Gap to another cover. Links of one wrist lie closer together than their capsules do, so where those
 // come too near, the surfaces' convex hulls are measured too.
 func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, enough float64) (float64, geom.Vec3) {

@@ -9,7 +9,6 @@ import (
 const (
 	// A sector is quartered while more balls than this can be furthest in it, down to a depth.
 	sectorBalls, maxSectorDepth = 12, 4
-	cubeFaces                   = 6
 	hullIterations              = 40
 	// hullPrecision is fine enough to tell whether a retreat comes any nearer.
 	hullPrecision = 2e-7
@@ -40,7 +39,10 @@ func (s square) direction(du, dv float64) geom.Vec3 {
 	return direction.Scale(1 / direction.Len())
 }
 
-// OnCube is where a direction meets a cube about the origin: one of six faces, and two coordinates from -1 to 1.
+// CubeFaces counts the faces that OnCube tells apart.
+const CubeFaces = 6
+
+// OnCube is where a direction meets a cube about the origin: a face, and two coordinates from -1 to 1.
 func OnCube(d geom.Vec3) (face int, u, v float64) {
 	out := d.Z
 	if x, y, z := d.X*d.X, d.Y*d.Y, d.Z*d.Z; x >= y && x >= z {
@@ -53,7 +55,8 @@ func OnCube(d geom.Vec3) (face int, u, v float64) {
 	if out < 0 {
 		face, out = face+1, -out
 	}
-	return face, u / out, v / out
+	out = 1 / out
+	return face, u * out, v * out
 }
 
 func newHull(balls []ball) hull {
@@ -64,8 +67,8 @@ func newHull(balls []ball) hull {
 	for i := range all {
 		all[i] = int32(i)
 	}
-	h.sectors = make([]sector, cubeFaces)
-	for face := range cubeFaces {
+	h.sectors = make([]sector, CubeFaces)
+	for face := range CubeFaces {
 		h.fill(int32(face), square{face: face, half: 1}, all, 0)
 	}
 	return h

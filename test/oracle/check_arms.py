@@ -85,7 +85,7 @@ class Cell:
         return self.shapes.geometryObjects
 
     def pair_up(self, nested, random):
-        """Finds each pair's margin. A wrist's links never have SPARE beyond it, so are asked for what most postures have."""
+        """Finds each pair's margin. Links that seldom have SPARE beyond it are asked for what most postures have."""
         names, pairs = [name for name, _ in self.links] + [f"box{i}" for i in range(BOXES)], []
         for i, (a, joint_a) in enumerate(self.links):
             pairs += [(i, len(self.links) + box) for box in range(BOXES) if joint_a > 0]
@@ -282,7 +282,7 @@ def too_close(random, cell):
 
 @pytest.mark.parametrize("name", ARMS)
 def test_retreats(name, tmp_path):
-    """From within a margin, an admitted move brings no link nearer, and most moves that draw all links away are admitted."""
+    """From within a margin, no admitted move brings a link nearer, and most that bring none nearer are admitted."""
     random, tally, faults = np.random.default_rng([1, *name.encode()]), collections.Counter(), []
     with shielded(name, tmp_path, random) as (cell, propose):
         nearby = cell.checker(beyond := np.minimum(cell.room, cell.margins + 0.005))
