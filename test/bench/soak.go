@@ -46,7 +46,8 @@ func (p *probe) soakSuspensions() error {
 	defer shield.end(syscall.SIGKILL)
 	var delays []time.Duration
 	for range 2 * p.trials {
-		if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed > 0 }); err != nil {
+		resumed := time.Now() // the last stop's zeros may follow the first command, and must not pass for this one's
+		if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed > 0 && time.Since(resumed) > 2*stopLimit }); err != nil {
 			return err
 		}
 		delays = append(delays, p.timeStop(shield, syscall.SIGSTOP))
