@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"motionshield/internal/machine"
+	"motionshield/internal/profile"
 	"motionshield/internal/ros"
 	"motionshield/pkg/msgs"
 )
@@ -123,10 +124,17 @@ func checkClients(g graph, clients []*ros.Client, bypasses *bypassWatch) (findin
 	return append(findings, bypasses.otherActionClients(g, services)...)
 }
 
+// keptForAgents is true of an input that the agent tools have to themselves, and reach without its topic.
+func (n *Node) keptForAgents(in *input) bool {
+	p := n.profile
+	return p.Agents != nil && len(p.Inputs) > 1 &&
+		slices.ContainsFunc(p.Inputs, func(given profile.Input) bool { return given.Name == p.Agents.Input && given.Topic == in.Topic })
+}
+
 func (n *Node) absentPlanners() []Finding {
 	notes := []Finding{}
 	for _, in := range n.inputs {
-		if topic := in.subscription.Topic; in.Proposes && len(n.ros.Publishers(topic)) == 0 {
+		if topic := in.subscription.Topic; in.Proposes && !n.keptForAgents(in) && len(n.ros.Publishers(topic)) == 0 {
 			notes = append(notes, Finding{topic, "nothing publishes " + topic + " yet", "point a planner at it"})
 		}
 	}

@@ -85,8 +85,7 @@ func laserScan(ranges []float32) *msgs.LaserScan {
 }
 
 func transform(parent, child string, at msgs.Vector3, yaw float64) msgs.TransformStamped {
-	turn := msgs.Quaternion{Z: math.Sin(yaw / 2), W: math.Cos(yaw / 2)}
-	return msgs.TransformStamped{Header: header(parent), ChildFrameID: child, Transform: msgs.Transform{Translation: at, Rotation: turn}}
+	return msgs.TransformStamped{Header: header(parent), ChildFrameID: child, Transform: msgs.Transform{Translation: at, Rotation: msgs.Yaw(yaw)}}
 }
 
 func header(frame string) msgs.Header {

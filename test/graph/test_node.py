@@ -155,10 +155,14 @@ def test_check_names_each_fault(graph):
     graph.node.destroy_publisher(Burger(graph, command_type=TwistStamped).mount)
     graph.publisher(TFMessage, "/tf_static")
     graph.new_node("teleop").create_publisher(Twist, "/cmd_vel", 1)
-    check = graph.start_node("shield_node", graph.profile(**PATIENT), "-r", "scan:=lidar", flags=["--check", "--json"])
+    inputs = [{"name": name, "topic": name} for name in ("cmd_vel_in", "joystick", "tools")]
+    config = graph.profile("turtlebot3_agents", **PATIENT, inputs=inputs, agents={"input": "tools"})
+    check = graph.start_node("shield_node", config, "-r", "scan:=lidar", flags=["--check", "--json"])
     assert check.wait() == 1
     findings = {finding["topic"]: finding for finding in json.loads(check.output())["findings"]}
     assert findings["/cmd_vel_in"]["problem"] == "/cmd_vel_in carries TwistStamped, the profile says Twist"
     assert "published on /scan" in findings["/lidar"]["remedy"]
     assert "transient local" in findings["/tf_static"]["remedy"]
     assert "/teleop also publishes" in findings["/cmd_vel"]["problem"]
+    awaited = {note["topic"] for note in json.loads(check.output())["notes"]}
+    assert awaited & {"/joystick", "/tools"} == {"/joystick"}
