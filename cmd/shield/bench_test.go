@@ -42,9 +42,9 @@ func BenchmarkCommands(b *testing.B) {
 		{"demo_picture", []int{1}, fixed("demo --picture " + picture)},
 		{"demo_arm", []int{1}, fixed("demo arm")},
 		{"verify_agents", []int{1}, fixed("verify agents")},
-		{"verify/rules", []int{20, 200, 1990}, func(b *testing.B, n int) string { return "verify " + sitePolicy(b, n, 0.3) }},
+		{"verify/rules", []int{20, 200, 1990}, func(b *testing.B, n int) string { return "verify --timeout 10m " + sitePolicy(b, n, 0.3) }},
 		{"verify_against/rules", []int{20, 200, 1990}, func(b *testing.B, n int) string {
-			return "verify " + sitePolicy(b, n, 0.3) + " --against " + sitePolicy(b, n, 0.4)
+			return "verify --timeout 10m " + sitePolicy(b, n, 0.3) + " --against " + sitePolicy(b, n, 0.4)
 		}},
 		{"check/lines", []int{1, 10_000, 100_000}, func(b *testing.B, n int) string { return "check --policy drive " + whatIfs(b, n) }},
 		{"plan_recovered/rooms", maps, func(b *testing.B, n int) string { return plan(b, n, 2, float64(5*n)-0.6) }},

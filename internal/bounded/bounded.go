@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
 )
 
 // ReadFile returns a file of at most limit bytes.
