@@ -141,3 +141,25 @@ func TestAJumpOfTheLocaliserDecidesAgainAtOnce(t *testing.T) {
 	r.mount("map", "odom", msgs.Vector3{X: 10.95}, yawed(0))
 	r.requireStopped("keep_out_zone")
 }
+
+func TestBaseMayLeaveWhereASpeedMaskAllowsNoSpeed(t *testing.T) {
+	r := withZone(t, "type: speed, mask_base: 100, mask_multiplier: -1, mask_percent: true, "+squareMask(t, "raw", 100))
+	r.drive(80, 0.5, func() { require.Less(t, r.x+0.038, 1.0) })
+	r.mount("map", "odom", msgs.Vector3{X: 10.05}, yawed(0))
+	assert.Zero(t, r.settled(0.5, 0))
+	r.drive(40, -0.5, func() {})
+	assert.Less(t, r.x, 0.5, r.why())
+}
+
+func TestALongBaseBacksItsNoseOutOfAKeepOutZone(t *testing.T) {
+	for _, yaw := range []float64{0, -0.15} {
+		// The zone runs along the left, nearer to the axle than where it crosses ahead.
+		r := newRig(t, "", "zones: [{name: bay, type: keep_out, polygon: [[-2, 0.25], [0.55, 0.25], [0.55, -1], [2, -1], [2, 1], [-2, 1]]}]",
+			"[[0.038, 0.089]", "[[0.6, 0.089]", "[0.038, -0.089]]", "[0.6, -0.089]]")
+		r.mount("map", "odom", msgs.Vector3{}, yawed(0))
+		r.yaw = yaw
+		r.settled(0.2, 0)
+		r.requireStopped("keep_out_zone")
+		assert.Negative(t, r.settled(-0.2, 0), r.why())
+	}
+}

@@ -73,35 +73,46 @@ func (j *judge) overlaps(z *perception.Zone, pose geom.Pose2) bool {
 	return gap < 0 || z.Contains(pose.At)
 }
 
-// mindKeepOut makes a zone's edge an obstacle. A base that is in the zone already may slowly turn on the spot,
-// or drive so that its centre makes for the outside.
+// mindKeepOut makes a zone's edge an obstacle. A base that is in the zone already may slowly turn on the spot, or leave.
 func (j *judge) mindKeepOut(e *gate.Evidence, z *perception.Zone, pose geom.Pose2) {
 	if !j.overlaps(z, pose) {
 		j.zones = append(j.zones, z)
 		j.fields = append(j.fields, sweep.Field{Points: &z.Edge, Pose: pose, Margin: perception.EdgeSpacing})
 		return
 	}
-	const leastSlope = 0.1 // of the speed; driving along the edge is not leaving
-	edge, distance := z.Edge.NearestTo(pose.At)
+	edge, _ := z.Edge.NearestTo(pose.At)
 	edge = pose.Unapply(edge)
-	outward, speed := -j.command.Linear.Dot(edge), j.command.Speed()
-	if z.Contains(pose.At) {
-		outward = -outward
-	}
-	if distance < perception.EdgeSpacing { // on the edge, where its nearest point gives no direction
-		ahead := pose.Apply(j.command.Linear.Scale(3 * perception.EdgeSpacing / math.Max(speed, math.SmallestNonzeroFloat32)))
-		_, gained := z.Edge.NearestTo(ahead)
-		if outward, distance = 0, 1; !z.Contains(ahead) && gained > perception.EdgeSpacing {
-			outward = speed
-		}
-	}
 	scale := 0.0
-	if outward >= leastSlope*speed*distance {
+	if j.command.Speed() == 0 || j.leaves(z, pose, edge) {
 		scale = j.profile.Base.EscapeSpeed / j.sweeper.Fastest(j.command)
 	}
 	if j.lower(e, keepOutRule, z.Because, scale) {
 		e.Counterexample(gate.Counterexample{Zone: z.Settings.Name, Point: [3]float64{edge.X, edge.Y}, Hint: "the base is in the zone, and may only leave it"})
 	}
+}
+
+// leaves reports whether the command drives a base out of a zone. The edge is the zone's nearest to its centre.
+func (j *judge) leaves(z *perception.Zone, pose geom.Pose2, edge geom.Vec2) bool {
+	const (
+		leastSlope = 0.1 // of the speed; driving along the edge is not leaving
+		stride     = 3 * perception.EdgeSpacing
+	)
+	course := j.command.Linear.Scale(1 / j.command.Speed())
+	ahead := geom.Pose2{At: pose.Apply(course.Scale(stride)), Heading: pose.Heading}
+	if edge.Len() < perception.EdgeSpacing { // on the edge, where its nearest point gives no direction
+		_, gained := z.Edge.NearestTo(ahead.At)
+		return !z.Contains(ahead.At) && gained > perception.EdgeSpacing
+	}
+	if z.Contains(pose.At) {
+		return course.Dot(edge) >= leastSlope*edge.Len()
+	}
+	// The edge that cuts the body need not be the one nearest to its centre.
+	_, before := z.Edge.Nearest(j.sweeper.Body, pose, stride)
+	_, after := z.Edge.Nearest(j.sweeper.Body, ahead, stride)
+	if math.Abs(after-before) > perception.EdgeSpacing {
+		return after > before && !z.Contains(ahead.At)
+	}
+	return -course.Dot(edge) >= leastSlope*edge.Len()
 }
 
 // speedZoneScale is the largest scale, up to most, at which the base is down to the zone's limit by its edge.

@@ -33,6 +33,9 @@ func (w *WorldState) loadZones() error {
 		settings := &w.profile.Zones[i]
 		add := func(z *Zone, trace func(visit func(geom.Vec2) bool)) {
 			z.Settings, z.Because = settings, fmt.Sprintf("%s zone %q", settings.Type, settings.Name)
+			if settings.Type == profile.Speed && z.MaxSpeed == 0 { // as a speed zone it could never be left
+				z.Settings = &profile.Zone{Name: settings.Name, Type: profile.KeepOut, Mask: settings.Mask}
+			}
 			trace(func(p geom.Vec2) bool {
 				z.Edge.All, budget = append(z.Edge.All, p), budget-1
 				return budget >= 0
