@@ -233,6 +233,8 @@ func TestRange(t *testing.T) {
 		"near":               {0.5, 0.01, 2, 0.015, false, false},
 		"near, Jazzy":        {0.5, 0.01, 2, 0.015, true, false},
 		"too close":          {0.5, 0.2, 2, -inf, false, false},
+		"at its minimum":     {0.5, 0.2, 2, 0.2, false, false},
+		"just above it":      {0.5, 0.2, 2, 0.21, false, true},
 		"failed":             {0.5, 0.02, 2, math.NaN(), false, false},
 		"binary, clear":      {0.1, 0.1, 0.1, inf, false, true},
 		"binary, detected":   {0.1, 0.1, 0.1, -inf, false, false},
@@ -279,7 +281,7 @@ func TestUnusableGrid(t *testing.T) {
 		resolution float32
 		cell       func(x, y int) bool
 	}{
-		"as occupied":       {0.05, func(int, int) bool { return true }},
+		"occupied: 100":     {0.05, func(int, int) bool { return true }},
 		"the limit is":      {0.002, func(int, int) bool { return false }},
 		"points of outline": {0.01, func(x, y int) bool { return (x+y)%2 == 0 && x > 10 }},
 	} {

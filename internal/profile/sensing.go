@@ -35,7 +35,7 @@ type Source struct {
 	ReleaseFrames int      `yaml:"release_frames"`
 	MinHeight     float64  `yaml:"min_height"` // cloud, in the base frame
 	MaxHeight     float64  `yaml:"max_height"`
-	EmptyIsClear  bool     `yaml:"empty_is_clear"` // cloud that holds obstacles only
+	EmptyIsClear  bool     `yaml:"empty_is_clear"` // cloud that holds obstacles only; grid whose free cells were all seen
 	Occupied      int      `yaml:"occupied"`       // grid: the lowest value that is an obstacle
 }
 
@@ -89,11 +89,15 @@ func (p *Profile) checkSensing(c checker) {
 		}
 		if s.Type == Grid && (s.ConfirmFrames > 1 || s.ReleaseFrames > 1 || s.SelfFilter != nil || s.FieldOfView != 2*math.Pi ||
 			s.MinRange > 0 || s.NoReturnRange > 0) {
-			c.fail("is a grid, which takes only topic, max_age and occupied")
+			c.fail("is a grid, which takes only topic, max_age, occupied and empty_is_clear")
 		}
 	}
-	if p.People != nil && strings.EqualFold(p.People.Type, MovingReturns) &&
-		!slices.ContainsFunc(p.Sources, func(s Source) bool { return s.Type == Scan || s.Type == Cloud }) {
+	if p.People != nil && strings.EqualFold(p.People.Type, MovingReturns) && !p.HasLidarOrCamera() {
 		c.at("people", "type").fail("is moving_returns, which needs a scan or a cloud among the sources")
 	}
+}
+
+// HasLidarOrCamera reports whether any source is a scan or a cloud.
+func (p *Profile) HasLidarOrCamera() bool {
+	return slices.ContainsFunc(p.Sources, func(s Source) bool { return s.Type == Scan || s.Type == Cloud })
 }

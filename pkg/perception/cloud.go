@@ -15,7 +15,6 @@ const (
 	// Free space is learnt from a sample of about this many points. Skipping one can only leave less space free.
 	cloudSample = 8000
 	faceDepth   = 0.1 // m
-	slopeBands  = 64
 )
 
 // CloudReducer turns one source's clouds into fans. It reads only what never changes, and the TF tree,
@@ -43,6 +42,7 @@ type CloudReducer struct {
 // face is the nearest sampled surface of a beam in the height band.
 type face struct {
 	distance float64 // zero if there is none
+	least    float64 // of all its points
 	height   heights
 }
 
@@ -79,17 +79,30 @@ func (r *CloudReducer) Reduce(cdr []byte) func() {
 		r.mark(data, step, count)
 		r.sample(data, step, count)
 	})
-	if !r.valid && len(r.cells) == 0 && !s.Settings.EmptyIsClear {
-		return func() { s.Break(InvalidRule, "has no valid point: the sensor is covered or broken") }
-	}
-	header, reduced := m.Header, r.finish()
+	blank, facing := !r.valid && len(r.cells) == 0 && !s.Settings.EmptyIsClear, r.facing()
+	header, reduced := m.Header, r.finish(facing)
 	return func() {
-		if pose, ok := w.position(&s.Feed, &header); ok {
-			s.fan = reduced
-			s.fan.pose = pose.Then(t.Pose.Inverse()).Flat().Then(reduced.pose)
-			w.absorb(s, 0)
+		pose, ok := w.position(&s.Feed, &header)
+		if !ok {
+			return
 		}
+		eye := pose.Then(t.Pose.Inverse()).Flat().Then(reduced.pose)
+		if blank && !w.walledOff(eye.Then(geom.NewPose2(0, 0, facing)), reduced.blind) {
+			s.Break(InvalidRule, "has no valid point: the sensor is covered or broken")
+			return
+		}
+		s.fan = reduced
+		s.fan.pose = eye
+		w.absorb(s, 0)
 	}
+}
+
+// facing is the angle of the sensor's axis in the base frame.
+func (r *CloudReducer) facing() float64 {
+	if strings.Contains(r.message.Header.FrameID, "optical") { // REP 103: such a frame looks along z
+		return r.mount.Axes.Z.XY().Angle()
+	}
+	return r.mount.Axes.X.XY().Angle()
 }
 
 func (r *CloudReducer) begin(mount geom.Pose3) {
@@ -101,11 +114,13 @@ func (r *CloudReducer) begin(mount geom.Pose3) {
 	if mount.At.XY().Len() > r.world.body.Reach+0.5 { // the cloud is in a frame off the robot, so it shows no origin
 		r.eye = geom.Vec3{}
 	}
+	const onTheFloor = 0.01 // m; no sensor is this low
+	eyeless := math.Abs(r.eye.Z) < onTheFloor || strings.HasSuffix(m.Header.FrameID, "base_link")
 	r.projection = r.project()
 	r.fan = fan{
 		pose: geom.Pose2{At: r.eye.XY(), Heading: geom.Vec2{X: 1}}, step: 2 * math.Pi / cloudBeams, beams: make([]beam, cloudBeams),
 		stamp: m.Header.Stamp.Duration(), blind: r.source.Settings.MinRange,
-		layered: !r.source.Settings.EmptyIsClear,
+		layered: !r.source.Settings.EmptyIsClear, eyeless: eyeless,
 	}
 	// A stride that shares a factor with the rows or the rings would visit only some of them.
 	points := int(m.Width) * int(m.Height)
@@ -189,28 +204,34 @@ func (r *CloudReducer) sample(data []byte, step, count int) {
 		}
 		switch z := float32(ray.Z); {
 		case p.Z < settings.MinHeight:
+			if b.floor == 0 || float32(distance) < b.floor {
+				b.floor = float32(distance)
+			}
 		case nearest.distance == 0 || distance < nearest.distance-faceDepth:
-			*nearest = face{distance, heights{z, z}}
+			*nearest = face{distance, distance, heights{z, z}}
 		case distance < nearest.distance+faceDepth:
 			nearest.height = heights{min(nearest.height.low, z), max(nearest.height.high, z)}
+			if distance < nearest.least {
+				nearest.least = distance
+			}
 		}
 	}
 	r.skip -= count
 }
 
 // finish cuts each beam short at its nearest marked cell.
-func (r *CloudReducer) finish() fan {
+func (r *CloudReducer) finish(facing float64) fan {
 	f, settings := &r.fan, r.source.Settings
-	forward := r.mount.Axes.X
-	if strings.Contains(r.message.Header.FrameID, "optical") { // REP 103: such a frame looks along z
-		forward = r.mount.Axes.Z
-	}
-	facing := forward.XY().Angle()
+	marked := r.world.keep - r.eye.XY().Len()
 	for i := range f.beams {
 		if math.Abs(math.Remainder(float64(i)*f.step-facing, 2*math.Pi)) > settings.FieldOfView/2 {
 			f.beams[i] = beam{kind: masked}
 		} else if settings.EmptyIsClear {
 			f.beams[i] = beam{kind: open, reach: settings.MaxRange}
+		}
+		// What lies beyond the marked cells is known only from the sample.
+		if b, face := &f.beams[i], &r.faces[i]; b.kind == open && face.least > marked && face.least <= settings.MaxRange {
+			b.kind, b.reach, b.height = hit, face.least, face.height
 		}
 	}
 	corner := r.cell / math.Sqrt2 // from a cell's centre to the furthest point in it
@@ -226,25 +247,26 @@ func (r *CloudReducer) finish() fan {
 		if settings.SelfFilter == nil || !r.world.isSelf(first.XY(), *settings.SelfFilter) {
 			z := float32(first.Z - r.eye.Z)
 			b.kind, b.reach, b.height = hit, reach, heights{z, z}
-			if face := &r.faces[i]; face.distance > 0 && math.Abs(face.distance-reach) < faceDepth {
-				b.height = face.height
-			}
+		}
+	}
+	for i := range f.beams {
+		if b := &f.beams[i]; b.kind == hit {
+			b.height = r.spanOf(i, corner)
 		}
 	}
 	return *f
 }
 
-// slopeBand numbers a ray's elevation, from straight down to straight up, in bands of 2 to 4 degrees.
-func slopeBand(height, distance float64) uint {
-	return uint((height/(math.Abs(height)+distance+1e-9) + 1) * slopeBands / 2)
-}
-
-// passes reports whether rays came back from within a surface's span, or from just under and just over it;
-// and whether it lies below all the rays.
-func (b *beam) passes(span heights, distance float64) (crossed, underView bool) {
-	low, high := slopeBand(float64(span.low), distance), slopeBand(float64(span.high), distance)
-	under, over := b.slopes&(0b111<<low>>3) != 0, b.slopes>>high&0b1110 != 0
-	within := b.slopes&(1<<high-1)>>(low+1) != 0
-	crossed = within || under && over
-	return crossed, !crossed && b.slopes != 0 && b.slopes&(1<<low-1) == 0
+// spanOf is the height of the sampled face that a beam's return belongs to, or else that of the return alone.
+// Near the sensor a cell is wider than a beam, so the face may lie on any beam within a blur of it.
+func (r *CloudReducer) spanOf(i int, blur float64) heights {
+	b := &r.fan.beams[i]
+	spread := int(min(blur/(b.reach*r.fan.step)+1, cloudBeams/16))
+	for k := range 2*spread + 1 {
+		aside := (k + 1) / 2 * (1 - k%2*2) // 0, -1, 1, -2 and so on
+		if face := &r.faces[(i+aside+cloudBeams)%cloudBeams]; face.distance > 0 && math.Abs(face.distance-b.reach) < faceDepth {
+			return face.height
+		}
+	}
+	return b.height
 }

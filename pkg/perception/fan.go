@@ -26,8 +26,9 @@ const ordinaryGap = 0.1
 type beam struct {
 	reach  float64 // m; the beam's wedge is empty up to here
 	slopes uint64  // of a cloud: a bit for each band of slope in which a ray came back
-	wide   bool    // it has no reading, and nor have many beside it
 	height heights // of a hit, above the sensor
+	floor  float32 // of a cloud: the distance to the nearest floor that it saw, or zero
+	wide   bool    // it has no reading, and nor have many beside it
 	kind   beamKind
 	// explained marks a too-close reading that a measured return accounts for.
 	explained bool
@@ -45,6 +46,9 @@ type fan struct {
 	furthest float64 // m; of a scan
 	binary   bool    // it only says whether anything is nearer than blind
 	layered  bool    // its beams say at which slopes they saw
+	eyeless  bool    // its frame is not the sensor's, so those slopes are not the rays'
+	level    bool    // it is a range sensor's, and lies flat
+	height   float64 // m, of a range sensor
 }
 
 func (f *fan) wraps() bool { return (float64(len(f.beams))+1.5)*f.step >= 2*math.Pi }

@@ -34,8 +34,8 @@ func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
 	}
 	stamp, occupied := m.Header.Stamp.Duration(), int8(s.Settings.Occupied)
 	centre, span := grid.ToCells(w.Odometry.Pose.At), w.keep/grid.Resolution
-	if grid.At(grid.Cell(w.Odometry.Pose.At)) >= occupied {
-		s.Break(InvalidRule, "marks the place where the base stands as occupied")
+	if value := grid.At(grid.Cell(w.Odometry.Pose.At)); value >= occupied {
+		s.Break(InvalidRule, "marks the place where the base stands as occupied (%d; a Nav2 costmap needs `occupied: 100`)", value)
 		return
 	}
 	s.hits = s.hits[:0]
@@ -54,10 +54,13 @@ func (w *WorldState) ReadGrid(s *Source, m *msgs.OccupancyGrid) {
 		s.Break(InvalidRule, "has more than %d points of outline near the base", mostGridPoints)
 		return
 	}
-	w.free.update(w, stamp, pointwise(func(p geom.Vec2) bool {
-		value := grid.At(grid.Cell(p))
-		return value >= 0 && value < occupied
-	}))
+	// A costmap calls free whatever it has not marked, seen or not. So a sensor that knows better has the last word.
+	if s.Settings.EmptyIsClear || !w.profile.HasLidarOrCamera() {
+		w.free.update(w, stamp, pointwise(func(p geom.Vec2) bool {
+			value := grid.At(grid.Cell(p))
+			return value >= 0 && value < occupied
+		}))
+	}
 	w.index(s)
 	s.Accept(stamp)
 }

@@ -12,6 +12,7 @@ const (
 	blindGuard = 0.01  // m; noise can put a return just outside the minimum range when the surface is inside it
 	standing   = 1e-5  // m; a smaller approach is rounding
 	fadedAfter = 3     // frames without a reading, in plain view, after which a return is no longer sure to be there
+	lowReach   = 2     // how many times further off a return is kept, if it would pass under a camera's view before it came near
 	thinning   = 0.004 // m; one remembered point is kept to a square of this size
 )
 
@@ -49,7 +50,7 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 	f.explainRim()
 	f.each(func(b *beam, direction geom.Vec2) {
 		switch {
-		case b.kind == hit && b.reach < w.keep+w.body.Reach:
+		case b.kind == hit && (b.reach < w.keep+w.body.Reach || f.layered && b.reach < lowReach*w.keep && b.sinks(w.keep)):
 			at := f.pose.At.Add(direction.Scale(b.reach))
 			h := remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height, blurred: b.reach*turned > sameReturn}
 			h.blockedAt = float32(math.Inf(1))
@@ -98,7 +99,7 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	case f.layered:
 		// A camera may look over or under a point, so only rays through it clear it. Its floor counts as
 		// free, so a point that it can no longer see must not lapse.
-		crossed, underView := b.passes(h.height, distance)
+		crossed, underView := f.looksAt(h, &b, distance)
 		if again := b.kind == hit && math.Abs(b.reach-distance) <= sameReturn; again && (crossed || b.reach <= distance) {
 			return false
 		}
@@ -118,16 +119,41 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	case b.kind == unknown && distance > f.blind+sameReturn:
 		h.silent = min(h.silent+1, fadedAfter)
 	}
+	if b.kind == masked && f.level {
+		disproved = w.anotherConeClears(s, h)
+	}
 	if !disproved {
 		h.misses = 0
 	} else if h.misses++; int(h.misses) >= s.Settings.ReleaseFrames {
 		return false
 	}
+	return w.lasts(f, h, base, hidden, b.kind == masked)
+}
+
+// lasts reports whether a return that nothing has cleared is still recent and near enough to keep.
+func (w *WorldState) lasts(f *fan, h *remembered, base geom.Pose2, hidden, outOfView bool) bool {
 	inBody := base.Unapply(h.at)
 	if h.pinned || hidden && h.silent < fadedAfter || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
+		if f.layered && h.measured() {
+			return inBody.Len() < max(w.keep, float64(h.seenAt))+w.body.Reach
+		}
 		return inBody.Len() < w.keep+w.body.Reach
 	}
-	return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
+	return outOfView && w.body.Distance(inBody) <= w.free.ring
+}
+
+// anotherConeClears reports whether a range sensor at the same height has just seen through a point of a source's arc.
+// Most of an arc is empty, and in a ring it passes from cone to cone as the base moves.
+func (w *WorldState) anotherConeClears(s *Source, h *remembered) bool {
+	const sameHeight = 0.02 // m
+	for _, other := range w.Sources {
+		f := &other.fan
+		if f.level && f.stamp == other.Stamp && f.stamp > h.stamp && f.stamp >= s.Stamp && math.Abs(f.height-s.fan.height) <= sameHeight &&
+			f.beyond(h.at, 0, 0) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *remembered) measured() bool { return !math.IsInf(float64(h.seenAt), 1) }

@@ -73,8 +73,12 @@ func (w *WorldState) ReadRange(s *Source, m *msgs.Range) {
 		s.Break(InvalidRule, "is malformed: a cone of %.3g rad, %.3g to %.3g m", view, nearest, furthest)
 		return
 	}
-	if r > furthest { // how many sonars say that nothing is there
+	// Many sonars clamp a reading to their limits, or go past the maximum to say that nothing is there.
+	switch ranged := nearest < furthest; {
+	case r > furthest, ranged && r == furthest:
 		r = math.Inf(1)
+	case ranged && r == nearest && r > 0:
+		r = math.Inf(-1)
 	}
 	limits := newLimits(s.Settings, nearest, furthest, pose.Axes.X.XY().Len())
 	reading := limits.classify(r)
@@ -90,7 +94,8 @@ func (w *WorldState) ReadRange(s *Source, m *msgs.Range) {
 	}
 	f.step, f.stamp, f.blind = view/float64(n), m.Header.Stamp.Duration(), limits.nearest
 	f.pose = pose.Flat().Then(geom.NewPose2(0, 0, (f.step-view)/2))
-	f.binary = nearest == furthest
+	f.binary, f.height = nearest == furthest, pose.At.Z
+	f.level = limits.flatten >= level
 	w.absorb(s, 0)
 }
 

@@ -1,0 +1,65 @@
+package perception
+
+import (
+	"math"
+	"slices"
+
+	"motionshield/internal/geom"
+)
+
+const (
+	slopeBands = 64
+	// lowSpan is the most height, in metres, that shows of something which is about to pass under a camera's view.
+	lowSpan = 0.2
+)
+
+// slopeBand numbers a ray's elevation, from straight down to straight up, in bands of 2 to 4 degrees.
+func slopeBand(height, distance float64) uint {
+	return uint((height/(math.Abs(height)+distance+1e-9) + 1) * slopeBands / 2)
+}
+
+// passes reports whether rays came back from within a surface's span, or from just under and just over it;
+// and whether it lies below all the rays.
+func (b *beam) passes(span heights, distance float64) (crossed, underView bool) {
+	low, high := slopeBand(float64(span.low), distance), slopeBand(float64(span.high), distance)
+	under, over := b.slopes&(0b111<<low>>3) != 0, b.slopes>>high&0b1110 != 0
+	within := b.slopes&(1<<high-1)>>(low+1) != 0
+	crossed = within || under && over
+	return crossed, !crossed && b.slopes != 0 && b.slopes&(1<<low-1) == 0
+}
+
+// sinks reports whether a beam's return would lie under all its rays from a distance.
+func (b *beam) sinks(distance float64) bool {
+	_, underView := b.passes(b.height, distance)
+	return underView
+}
+
+// looksAt reports whether a cloud's beam crosses the place of an old return, and whether that may be under its view.
+func (f *fan) looksAt(h *remembered, b *beam, distance float64) (crossed, underView bool) {
+	span := h.height.high - h.height.low
+	switch {
+	case b.slopes == 0: // what is low and has left the view sideways may be under it when the camera turns back
+		return false, h.height.high < 0 || f.eyeless && span < lowSpan
+	case f.eyeless: // it may have sunk if the base has come nearer, little of it showed, and the floor there does not
+		approach := h.seenAt - float32(distance)
+		underView = approach > thinning && span < lowSpan+approach && (b.floor == 0 || b.floor > float32(distance))
+		return !underView, underView
+	}
+	return b.passes(h.height, distance)
+}
+
+// walledOff reports whether known returns stand across the view from a pose, all too near for a camera to measure.
+func (w *WorldState) walledOff(eye geom.Pose2, blind float64) bool {
+	const strip = 0.04 // m, across the view
+	var filled [5]bool
+	for _, s := range w.Sources {
+		for i := range s.hits {
+			if p := eye.Unapply(s.hits[i].at); p.X > -sameReturn && p.X < blind {
+				if k := p.Y/strip + float64(len(filled))/2; k >= 0 && k < float64(len(filled)) {
+					filled[int(k)] = true
+				}
+			}
+		}
+	}
+	return !slices.Contains(filled[:], false)
+}
