@@ -43,6 +43,7 @@ func (o *object) spills() bool { return o.Fall == "hazardous" }
 type objects struct {
 	perception.Feed
 	list    []object
+	byX     []*object // scratch memory
 	message msgs.Detection3DArray
 }
 
@@ -59,6 +60,11 @@ func (s *objects) read(world *perception.WorldState, root string, classes map[st
 	} else if !world.Timely(&s.Feed, stamp) {
 		return
 	}
+	s.byX = s.byX[:0]
+	for i := range s.list {
+		s.byX = append(s.byX, &s.list[i])
+	}
+	slices.SortFunc(s.byX, func(a, b *object) int { return cmp.Compare(a.Pose.At.X, b.Pose.At.X) })
 	list := make([]object, len(m.Detections))
 	for i := range m.Detections {
 		detection := &m.Detections[i]
@@ -71,7 +77,7 @@ func (s *objects) read(world *perception.WorldState, root string, classes map[st
 			s.Break(perception.InvalidRule, "holds a pose or size that is not finite")
 			return
 		}
-		list[i].follow(s.list, stamp)
+		list[i].follow(s.byX, stamp)
 	}
 	s.list = list
 	s.Accept(stamp)
@@ -98,14 +104,19 @@ func (o *object) read(d *msgs.Detection3D, frame geom.Pose3, classes map[string]
 	return ok && o.Half.Len() < largestValue && min(o.Half.X, o.Half.Y, o.Half.Z) >= 0
 }
 
-// follow measures the speed from the nearest of the earlier detections with the same ID and class.
-func (o *object) follow(earlier []object, stamp time.Duration) {
+// follow measures the speed from the nearest of the earlier detections with the same ID and class, which are in order of x.
+func (o *object) follow(earlier []*object, stamp time.Duration) {
 	o.speed, o.from, o.since = math.NaN(), o.Pose.At, stamp
 	nearest := math.Inf(1)
-	for i := range earlier {
-		e := &earlier[i]
-		if to := e.Pose.At.Sub(o.Pose.At); to.Dot(to) < nearest && e.id == o.id && e.class == o.class && e.since <= stamp {
-			nearest, o.speed, o.from, o.since = to.Dot(to), e.speed, e.from, e.since
+	next, _ := slices.BinarySearchFunc(earlier, o.Pose.At.X, func(e *object, x float64) int { return cmp.Compare(e.Pose.At.X, x) })
+	for step, i := range [2]int{next - 1, next} {
+		for ; i >= 0 && i < len(earlier); i += 2*step - 1 {
+			e := earlier[i]
+			if to := e.Pose.At.Sub(o.Pose.At); to.X*to.X >= nearest {
+				break
+			} else if to.Dot(to) < nearest && e.id == o.id && e.class == o.class && e.since <= stamp {
+				nearest, o.speed, o.from, o.since = to.Dot(to), e.speed, e.from, e.since
+			}
 		}
 	}
 	if watched := stamp - o.since; watched >= speedBaseline {
