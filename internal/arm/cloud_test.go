@@ -172,24 +172,24 @@ func TestTheArmStopsShortOfWhatItHasAlwaysHidden(t *testing.T) {
 	r.succeeds(r.move(pose(pan, 0.5), 1))
 }
 
-func TestSmallStepsDoNotCreepIntoUnseenSpace(t *testing.T) {
+func TestAnOvershootOpensNoUnseenSpace(t *testing.T) {
 	r := start(t, withCloud)
 	r.film(ahead).blinds = func(p geom.Vec3) bool { return p.Y > 0 }
 	r.settle()
 	r.Stalled = true
-	for range 8 { // as far as is admitted, and 2 mm of overshoot
-		step := 0.005
-		for r.verdict(&r.Move(pose(pan, r.Position[pan]+step), seconds(1)).Trajectory).Admits() {
-			step += 0.005
+	furthest := func() (to float64) {
+		for r.verdict(&r.Move(pose(pan, to+0.002), seconds(1)).Trajectory).Admits() {
+			to += 0.002
 		}
-		if step > 0.005 {
-			r.Position = pose(pan, r.Position[pan]+step)
-		}
+		return to
+	}
+	edge := furthest()
+	assert.InDelta(t, 0.06, onSwing(edge).Y, 0.03)
+	for _, to := range []float64{edge + 0.015, 0} { // 7 mm too far, and back
+		r.Position = pose(pan, to)
 		r.settle()
 	}
-	assert.Greater(t, r.tool().Y, 0.03)
-	assert.Less(t, r.tool().Y, 0.1)
-	assert.True(t, r.verdict(&r.Move(pose(pan, -0.5), seconds(1)).Trajectory).Admits())
+	assert.InDelta(t, edge, furthest(), 0.003)
 }
 
 func TestAnObstacleIsNotForgottenWhenItIsHidden(t *testing.T) {
