@@ -125,6 +125,8 @@ func BenchmarkMonitorPanda(b *testing.B) {
 				}
 				lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: seen})
 			}
+			r.profile.DeadMan.Timeout = 1e6 // the steps below send no heartbeat
+			r.Run(machine.TickPeriod)
 			input, now, step := r.input("objects"), r.Now(), 0
 			require.True(b, r.Core.Arm().Propose(now, "", move, false).Verdict.Admits())
 			for b.Loop() {
@@ -133,6 +135,33 @@ func BenchmarkMonitorPanda(b *testing.B) {
 				input.Deliver(now, lists[step%len(lists)])
 			}
 			require.Equal(b, "moving as asked", r.Core.Arm().Status(now).Message)
+		})
+	}
+}
+
+// A denial is heard three times: plainly, exactly and as a retreat. Here each step does that for a person or a ceiling.
+func BenchmarkMonitorTooClose(b *testing.B) {
+	ceiling := []msgs.Detection3D{armsim.Detection("shelf", [3]float64{0, 0, 0.664}, [3]float64{2, 2, 0.1})}
+	for _, c := range []struct {
+		name            string
+		to              []float64
+		people, objects []msgs.Detection3D
+		admitted        bool
+	}{
+		{"paused for a person", pose(pan, 1.5), []msgs.Detection3D{armsim.Person(0, 0.9)}, nil, false},
+		{"retreating from a person", pose(pan, -1.5), []msgs.Detection3D{armsim.Person(0.5, 0.6)}, nil, true},
+		{"sliding under a ceiling", pose(pan, 1), nil, ceiling, true},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := start(b)
+			r.move(c.to, 3)
+			r.Stalled, r.People, r.Objects = true, c.people, c.objects
+			r.Run(seconds(0.06))
+			r.OnRecord = nil
+			require.Equal(b, c.admitted, r.latest.Verdict.Admits(), r.latest.Reason())
+			for b.Loop() {
+				r.Core.Arm().Redecide(r.Now())
+			}
 		})
 	}
 }
@@ -236,7 +265,7 @@ func BenchmarkAdmitMeshes(b *testing.B) {
 			for range scenes {
 				move := r.clearMove(random)
 				r.clutter(random, move, 20, c.scale)
-				began, repeats := time.Now(), b.N/scenes+1
+				began, repeats := time.Now(), b.N/scenes+5
 				for range repeats {
 					r.verdict(move)
 				}

@@ -52,6 +52,12 @@ func (s *itself) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
 	return a.Gap(b, at.posture, enough)
 }
 
+func (s *itself) exact(p pair, at *sample, enough float64) float64 {
+	a, b := s.parts(p)
+	gap, _ := a.ToCover(&at.posture[a.Frame], &b.Cover, &at.posture[b.Frame], enough, true)
+	return gap
+}
+
 func (s *itself) names(p pair) (link, other string) {
 	a, b := s.parts(p)
 	return a.Name, b.Name

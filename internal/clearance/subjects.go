@@ -80,6 +80,8 @@ func (o *Outside) byHulls(p pair) pair {
 	return p
 }
 
+func (o *Outside) isByHulls(p pair) bool { return int(p.mover) >= len(o.body.Parts) }
+
 func (o *Outside) rough(p pair, at *sample, _, _ float64) float64 {
 	sphere := &at.spheres[o.index(p)]
 	return o.Things[p.target].ToPoint(sphere.centre) - sphere.roam
@@ -87,10 +89,19 @@ func (o *Outside) rough(p pair, at *sample, _, _ float64) float64 {
 
 func (o *Outside) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
 	box := &o.Things[p.target].Box
-	if part := o.part(p); int(p.mover) >= len(o.body.Parts) {
-		return part.ToBox(&at.posture[part.Frame], box, enough)
+	if part := o.part(p); o.isByHulls(p) {
+		return part.ToBox(&at.posture[part.Frame], box, enough, false)
 	}
 	return o.measure(p, at, enough, func(c solid.Capsule) (float64, geom.Vec3) { return box.ToCapsule(&c) })
+}
+
+func (o *Outside) exact(p pair, at *sample, enough float64) float64 {
+	if !o.isByHulls(p) {
+		return math.Inf(-1)
+	}
+	part := o.part(p)
+	gap, _ := part.ToBox(&at.posture[part.Frame], &o.Things[p.target].Box, enough, true)
+	return gap
 }
 
 func (o *Outside) names(p pair) (link, other string) { return o.part(p).Name, o.Things[p.target].Name }

@@ -140,5 +140,5 @@ func (c *Chain) samplePostures() []Posture {
 // Gap is a lower bound on the distance between two parts, and the point of p's axis where it is least.
 // Once the bound is known to exceed enough, it is refined no further.
 func (p *Part) Gap(q *Part, posture Posture, enough float64) (float64, geom.Vec3) {
-	return p.ToCover(&posture[p.Frame], &q.Cover, &posture[q.Frame], enough)
+	return p.ToCover(&posture[p.Frame], &q.Cover, &posture[q.Frame], enough, false)
 }

@@ -70,31 +70,44 @@ func (c *Cover) ToPoint(pose *geom.Pose3, p geom.Vec3, enough float64) float64 {
 }
 
 // ToCover is Gap to another cover. Links of one wrist lie closer together than their capsules do, so where those
-// come too near, the surfaces' convex hulls are measured too.
-func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, enough float64) (float64, geom.Vec3) {
+// come too near, the surfaces' convex hulls are measured too, and for an exact gap their facets.
+func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, enough float64, exact bool) (float64, geom.Vec3) {
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) {
 		return other.Gap(otherPose, enough, func(theirs Capsule) (float64, geom.Vec3) { return ours.ToCapsule(&theirs) })
 	})
-	return c.byHulls(pose, &other.hulls, otherPose, gap, enough), at
+	return c.byHulls(pose, &other.hulls, otherPose, gap, enough, exact), at
 }
 
-// ToBox is the gap to a box, by the surface's convex hulls where its capsules come too near.
-func (c *Cover) ToBox(pose *geom.Pose3, box *Box, enough float64) (float64, geom.Vec3) {
+// ToBox is ToCover for a box.
+func (c *Cover) ToBox(pose *geom.Pose3, box *Box, enough float64, exact bool) (float64, geom.Vec3) {
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) { return box.ToCapsule(&ours) })
-	var corners [8]ball
+	hulls := box.hulls(new([8]ball))
+	return c.byHulls(pose, &hulls, &box.Pose, gap, enough, exact), at
+}
+
+// SweptToBox is a lower bound on the gap to a box while every point of the surface goes in a straight line from one pose to another.
+func (c *Cover) SweptToBox(before, after *geom.Pose3, box *Box, enough float64) float64 {
+	if c.hulls.balls == nil {
+		return math.Inf(-1)
+	}
+	hulls := box.hulls(new([8]ball))
+	return hulls.to(&c.hulls, enough, false, relative(&box.Pose, before), relative(&box.Pose, after))
+}
+
+func (b *Box) hulls(corners *[8]ball) hullTree {
 	for i := range corners {
 		side := func(bit int) float64 { return float64(i>>bit&1*2 - 1) }
-		corners[i] = ball{geom.Vec3{X: side(0) * box.Half.X, Y: side(1) * box.Half.Y, Z: side(2) * box.Half.Z}, box.Radius}
+		corners[i] = ball{geom.Vec3{X: side(0) * b.Half.X, Y: side(1) * b.Half.Y, Z: side(2) * b.Half.Z}, b.Radius}
 	}
-	return c.byHulls(pose, &hullTree{hull: hull{balls: corners[:]}, ball: ball{radius: box.Reach()}}, &box.Pose, gap, enough), at
+	return hullTree{hull: hull{balls: corners[:]}, ball: ball{radius: b.Reach()}}
 }
 
 // byHulls raises a gap between capsules that is not enough. Hulls do not tell how deep an overlap is, so there it stands.
-func (c *Cover) byHulls(pose *geom.Pose3, other *hullTree, otherPose *geom.Pose3, gap, enough float64) float64 {
+func (c *Cover) byHulls(pose *geom.Pose3, other *hullTree, otherPose *geom.Pose3, gap, enough float64, exact bool) float64 {
 	if gap >= enough || c.hulls.balls == nil {
 		return gap
 	}
-	if apart := c.hulls.to(other, enough, relative(pose, otherPose)); apart > 0 {
+	if apart := c.hulls.to(other, enough, exact, relative(pose, otherPose)); apart > 0 {
 		return max(gap, apart)
 	}
 	return gap
@@ -103,7 +116,7 @@ func (c *Cover) byHulls(pose *geom.Pose3, other *hullTree, otherPose *geom.Pose3
 // ToSwept is a lower bound on the gap to another cover whose every point goes in a straight line, as this one sees it,
 // from one place to another. The poses are this cover's and the other's, before and after.
 func (c *Cover) ToSwept(other *Cover, before, after [2]*geom.Pose3, enough float64) float64 {
-	return c.hulls.to(&other.hulls, enough, relative(before[0], before[1]), relative(after[0], after[1]))
+	return c.hulls.to(&other.hulls, enough, false, relative(before[0], before[1]), relative(after[0], after[1]))
 }
 
 func relative(pose, other *geom.Pose3) geom.Pose3 {

@@ -20,6 +20,7 @@ type hull struct {
 	balls   []ball
 	sectors []sector // the faces of a cube, then quarters of sectors in fours
 	listed  []int32  // indices in balls
+	patch            // the facets that it holds, if they are kept. With no balls it is their own hull.
 }
 
 type sector struct {
@@ -125,6 +126,9 @@ func (h *hull) furthestOf(candidates []int32, direction geom.Vec3) *ball {
 
 // furthest is the hull's extreme point along a unit direction.
 func (h *hull) furthest(direction geom.Vec3) geom.Vec3 {
+	if h.balls == nil {
+		return h.furthestCorner(direction)
+	}
 	all := [sectorBalls]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}
 	candidates := all[:min(len(h.balls), sectorBalls)]
 	if h.sectors != nil {

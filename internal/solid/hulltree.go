@@ -22,12 +22,7 @@ type hullTree struct {
 }
 
 func growHulls(surface []Facet, depth int) hullTree {
-	corners := make([]ball, 0, 3*len(surface))
-	for _, facet := range surface {
-		for _, corner := range facet.Corners {
-			corners = append(corners, ball{corner, facet.Radius})
-		}
-	}
+	corners := cornersOf(surface)
 	around, longest := bounds(corners)
 	coarse := len(surface) > maxHullFacets && around.radius > 0
 	if coarse {
@@ -40,6 +35,8 @@ func growHulls(surface []Facet, depth int) hullTree {
 				t.halves = append(t.halves, growHulls(half, depth+1))
 			}
 		}
+	} else {
+		t.patch = newPatch(surface, around)
 	}
 	return t
 }
@@ -54,17 +51,20 @@ func (t *hullTree) bridges(f Facet) bool {
 	return t.furthest(normal).Sub(f.Corners[0]).Dot(normal) > tolerableDent && f.Corners[0].Sub(t.furthest(normal.Scale(-1))).Dot(normal) > tolerableDent
 }
 
-func (t *hullTree) to(other *hullTree, enough float64, poses ...geom.Pose3) float64 {
-	return t.gap(other, poses, Place(&poses[0], other.centre).Sub(t.centre), enough)
+func (t *hullTree) to(other *hullTree, enough float64, exact bool, poses ...geom.Pose3) float64 {
+	return t.gap(other, poses, Place(&poses[0], other.centre).Sub(t.centre), enough, exact)
 }
 
 // gap is a lower bound on the distance to another surface at a pose, or to the lines along which its points would go
 // from that pose to a second. It is refined until it is enough, or shows contact. Towards is a guess at where the other lies.
-func (t *hullTree) gap(other *hullTree, poses []geom.Pose3, towards geom.Vec3, enough float64) float64 {
+// An exact gap goes on from the smallest hulls to their facets, which can take a hundred times as long.
+func (t *hullTree) gap(other *hullTree, poses []geom.Pose3, towards geom.Vec3, enough float64, exact bool) float64 {
 	pose, divisible := &poses[0], t.halves != nil || other.halves != nil
 	centre := Place(pose, other.centre)
 	gap := (&Capsule{centre, Place(&poses[len(poses)-1], other.centre), other.radius}).ToPoint(t.centre) - t.radius
-	if gap < enough {
+	if gap < enough && exact && !divisible {
+		return max(gap, facetGap(&t.hull, &other.hull, poses, towards, enough))
+	} else if gap < enough {
 		var byHulls float64
 		byHulls, towards = t.hull.gap(&other.hull, poses, towards, enough, divisible)
 		gap = max(gap, byHulls)
@@ -82,9 +82,9 @@ func (t *hullTree) gap(other *hullTree, poses []geom.Pose3, towards geom.Vec3, e
 	}
 	for i := 0; i < len(halves) && closest > max(gap, 0); i++ {
 		if half := &halves[i^nearer]; ours {
-			closest = min(closest, half.gap(other, poses, towards, min(enough, closest)))
+			closest = min(closest, half.gap(other, poses, towards, min(enough, closest), exact))
 		} else {
-			closest = min(closest, t.gap(half, poses, towards, min(enough, closest)))
+			closest = min(closest, t.gap(half, poses, towards, min(enough, closest), exact))
 		}
 	}
 	if closest <= 0 { // not every half was measured

@@ -125,7 +125,7 @@ func TestHullsMeasureAPlateToABoxExactly(t *testing.T) {
 			gap, _ := box.ToCapsule(&Capsule{A: c, B: (&Capsule{A: a, B: b}).At(float64(i) / 1000)})
 			want = min(want, gap)
 		}
-		if gap, _ := plate.ToBox(&origin, &box, 10); want > 0.002 {
+		if gap, _ := plate.ToBox(&origin, &box, 10, false); want > 0.002 {
 			require.LessOrEqual(t, gap, want+1e-9)
 			require.InDelta(t, want, gap, 0.001)
 		}
@@ -136,6 +136,29 @@ func TestACapsuleIsFittedClosely(t *testing.T) {
 	cover := Fit([]Facet{{[3]geom.Vec3{{}, {X: 0.3, Y: 0.4}, {X: 0.3, Y: 0.4}}, 0.06}})
 	assert.InDelta(t, 0.06, cover.Whole.Radius, 0.001)
 	assert.Empty(t, cover.Pieces)
+}
+
+// A roof of two slopes dips by 2 mm in the middle, which its hull bridges.
+func TestFacetsFollowAShallowDent(t *testing.T) {
+	var roof []Facet
+	for i := range 40 {
+		at := func(i int, y float64) geom.Vec3 {
+			return geom.Vec3{X: float64(i-20) / 200, Y: y, Z: math.Abs(float64(i-20)) / 10000}
+		}
+		roof = append(roof, Triangle(at(i, -0.1), at(i+1, -0.1), at(i+1, 0.1)), Triangle(at(i, -0.1), at(i+1, 0.1), at(i, 0.1)))
+	}
+	cover, ball, origin := Fit(roof), Fit([]Facet{{Radius: 0.01}}), geom.Origin3()
+	for x := 0.005; x < 0.09; x += 0.007 {
+		box := Between(geom.Vec3{X: x, Z: 0.02}, geom.Vec3{X: x, Z: 0.03})
+		want := (0.02 - 0.02*x) / math.Hypot(1, 0.02)
+		byHull, _ := cover.ToBox(&origin, &box, 1, false)
+		toBox, _ := cover.ToBox(&origin, &box, 1, true)
+		box.Pose.At.Z = 0.02
+		toBall, _ := cover.ToCover(&origin, &ball, &box.Pose, 1, true)
+		assert.InDelta(t, 0.018, byHull, 1e-6)
+		assert.InDelta(t, want, toBox, 1e-6)
+		assert.InDelta(t, want-0.01, toBall, 1e-6)
+	}
 }
 
 // A square frame has a hole that its convex hull would fill.
@@ -150,7 +173,7 @@ func TestHullsFollowADent(t *testing.T) {
 	for i := range 300 {
 		pose, outer := origin, &outers[i%2]
 		pose.At = geom.Vec3{X: 0.07 + 0.02*random.Float64(), Y: 0.02*random.Float64() - 0.01, Z: 0.05}
-		gap, _ := outer.ToCover(&origin, &ball, &pose, 1)
+		gap, _ := outer.ToCover(&origin, &ball, &pose, 1, false)
 		require.LessOrEqual(t, gap, 0.09-pose.At.X+1e-9)
 		require.InDelta(t, 0.09-pose.At.X, gap, 0.002)
 	}

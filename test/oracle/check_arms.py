@@ -302,8 +302,9 @@ def test_retreats(name, tmp_path):
                 admitted, recedes = bool(reply["sent"]), not cell.touches(receding, q)
                 tally.update(proposed=1, recedes=int(recedes), admitted=int(admitted), both=int(recedes and admitted))
                 if admitted and not recedes and cell.touches(kept, q):
-                    dip = max((np.minimum(gaps, cell.margins) - cell.gaps(posture, kept)).max() for posture in q)
-                    faults.append((tally["proposed"], float(dip), reply["reason"]))
+                    dips = np.max([np.minimum(gaps, cell.margins) - cell.gaps(posture, kept) for posture in q], axis=0)
+                    i = dips.argmax()
+                    faults.append(f"{tally['proposed']}: {cell.between[i]} lose {dips[i]:.6f} of {gaps[i]:.6f} m")
     print(f"{name} retreats: {dict(tally)}, {len(faults)} violations")
     assert faults == []
     assert tally["both"] >= 0.75 * tally["recedes"] > 0
