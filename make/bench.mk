@@ -9,7 +9,7 @@ bench-core:
 bench-graph: probe
 	$(ISOLATED) build/bench $(BENCH_ARGS) relay-ratio obstacle cloud
 
-# Every topic and service at its usual size or rate, and at ten times that. About 6 minutes.
+# Every topic and service at its usual size or rate, and at ten times that. About 5 minutes.
 bench-topics: probe
 	$(ISOLATED) build/bench -trials 20 $(BENCH_ARGS) topics services start
 
