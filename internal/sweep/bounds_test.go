@@ -29,7 +29,7 @@ func TestARootIsFoundAtEitherEndAndWithoutCancelling(t *testing.T) {
 }
 
 func TestArcsKnowHowFarTheyRunAndBulge(t *testing.T) {
-	p := path{end: geom.Origin2()}
+	p := path{tip: waypoint{pose: geom.Origin2()}}
 	disc(0.5).follow(&p, arcing(1.5, 0.5), 7.2) // 3.6 rad on a radius of 3 m
 	require.Len(t, p.arcs, 3)
 	assert.InDelta(t, 3.5*3.6, p.arcs[2].travel, 1e-9)
@@ -65,7 +65,7 @@ func TestWhatTheArcsLeaveOutIsAddedToTheMargin(t *testing.T) {
 	lay := func(how manner, measured, command geom.Velocity, hold float64) *path {
 		s, m := disc(0.5), &Motion{Measured: measured, Command: command, Hold: hold}
 		s.begin(m)
-		s.lay(m, how, 1)
+		s.lay(m, how, 1, true)
 		return &s.paths[how]
 	}
 	slight := lay(promptly, arcing(1, 0), arcing(0.97, 0), 0.3)
@@ -91,7 +91,7 @@ func TestDepartureOfAWorkedExample(t *testing.T) {
 func TestEachSideOfTheFenceRulesPointsOut(t *testing.T) {
 	s, m := disc(0.1), &Motion{Command: arcing(1, 0), Hold: 0.75}
 	s.begin(m)
-	s.lay(m, promptly, 1)
+	s.lay(m, promptly, 1, true)
 	s.enclose()
 	for _, p := range []geom.Vec2{{X: -0.11}, {X: 0.5, Y: 0.11}, {X: 0.5, Y: -0.11}, {X: -0.08, Y: 0.08}, {X: -0.08, Y: -0.08}, {X: 1.099, Y: 0.07}} {
 		assert.True(t, s.fence.clearOf(p, 0), p)
@@ -108,7 +108,7 @@ func TestTheFenceHoldsEachPathWithItsSlack(t *testing.T) {
 	} {
 		s := disc(0.1)
 		s.begin(m)
-		s.lay(m, promptly, 1)
+		s.lay(m, promptly, 1, true)
 		s.paths[promptly].slack = slack
 		s.enclose()
 		for how, p := range s.paths {
@@ -129,7 +129,7 @@ func TestTheFenceHoldsEachPathWithItsSlack(t *testing.T) {
 func TestTheFenceHoldsWhereTheLeadEnds(t *testing.T) {
 	s, m := disc(0.1), &Motion{Measured: arcing(4, 0.7), Lead: 1}
 	s.begin(m)
-	s.suspect.how, s.paths[promptly].end = promptly, geom.NewPose2(0, 0, 0.7)
+	s.suspect.how, s.paths[promptly].tip.pose = promptly, geom.NewPose2(0, 0, 0.7)
 	s.enclose()
 	assert.InDelta(t, s.fence.frame.Unapply(s.lead.At).Y, s.fence.y.low, 1e-9)
 }
@@ -141,8 +141,8 @@ func TestAnUnevenPathThatIsNotLaidWidensTheOthers(t *testing.T) {
 	departure := uneven.departure(m, m.Command)
 	require.True(t, departure > 1e-4 && departure < modelError, departure)
 	for _, how := range []manner{promptly, slowly} {
-		even.lay(m, how, 1)
-		uneven.lay(m, how, 1)
+		even.lay(m, how, 1, true)
+		uneven.lay(m, how, 1, true)
 		assert.InDelta(t, even.paths[how].slack+departure, uneven.paths[how].slack, 1e-12)
 	}
 }
@@ -151,10 +151,11 @@ func TestTheUnevenPathIsRoughUntilItComesNearSomething(t *testing.T) {
 	s, m := disc(0.5), &Motion{Measured: arcing(1, 0), Command: arcing(1, 1), Hold: 0.3}
 	s.Actuation = ByWheel
 	s.Clear(m, 1, []Field{{Points: indexed(geom.Vec2{X: -0.6}), Pose: geom.Origin2()}})
-	s.lay(m, unevenly, 1)
+	s.lay(m, unevenly, 1, false)
 	roughSlack := s.paths[unevenly].slack
 	s.suspect.how = unevenly
 	s.avoid(m, 1, s.target(geom.Vec2{X: -0.6}, 0))
+	s.lay(m, unevenly, 1, false)
 	fine := &s.paths[unevenly]
 	assert.Greater(t, roughSlack, 3*fine.slack)
 	assert.Less(t, len(fine.arcs), 2*mostRampPieces, "it is cut no finer than its error needs")

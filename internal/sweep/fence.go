@@ -23,7 +23,7 @@ func (s *span) excludes(v, pad float64) bool { return v > s.high+pad || v < s.lo
 // enclose fits the fence to the paths. It is squared to where the body ends up, which is where the limit usually is.
 func (s *Sweeper) enclose() {
 	none, f := span{math.Inf(1), math.Inf(-1)}, &s.fence
-	*f = fence{frame: geom.Pose2{Heading: s.paths[s.suspect.how].end.Heading}, x: none, y: none, rising: none, falling: none}
+	*f = fence{frame: geom.Pose2{Heading: s.paths[s.suspect.how].heading()}, x: none, y: none, rising: none, falling: none}
 	wander := 0.0
 	f.include(s.Body, geom.Origin2())
 	f.include(s.Body, s.lead)

@@ -16,7 +16,7 @@ func TestAnUnevenPathIsSweptFromWhereTheBodyStands(t *testing.T) {
 	for i := range o.corners {
 		o.corners[i] *= 3
 	}
-	require.Less(t, o.unevenClearance(1), margin)
+	require.Less(t, o.unevenClearance(1, o.hold), margin)
 	s, motion, fields := o.product(t)
 	assert.Less(t, s.Clear(motion, 1, fields).Scale, 1.0)
 }

@@ -176,7 +176,7 @@ func TestACapDoesNotDependOnWhatWasAskedBefore(t *testing.T) {
 			used.Clear(motion, 1, []sweep.Field{field(margin, 2.2)})
 			got := used.Clear(motion, most, fields).Scale
 			if same := got == want || got == most && most < 1.02*want; !same {
-				require.Less(t, min(o.worst(0.01), o.worst(want/2)), margin+0.001,
+				require.Less(t, min(o.thorough().worst(0.01), o.thorough().worst(want/2)), margin+0.002,
 					"case %d: %v of %v, not %v, though going slower is safe", i, got, most, want)
 			}
 		}

@@ -39,8 +39,8 @@ func (s *Sweeper) meets(how manner, t *target) bool {
 	if room -= p.slack; room <= 0 {
 		return true
 	}
-	for i := len(p.arcs) - 1; i >= 0 && p.arcs[i].travel >= room; i-- { // the last arc reaches furthest
-		if p.arcs[i].touches(s.Body, t.at, t.pad+p.slack) {
+	for i := len(p.arcs) - 1; i >= 0; i-- { // the last arc reaches furthest
+		if a := &p.arcs[i]; a.travel >= room && a.touches(s.Body, t.at, t.pad+p.slack) {
 			return true
 		}
 	}

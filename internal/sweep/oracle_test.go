@@ -20,6 +20,7 @@ type oracle struct {
 	lead, hold           float64
 	points               []complex128
 	wheels, axes         bool                         // what changes speed on its own
+	earlyStops           float64                      // how many other times and rates worst tries
 	visit                func(at, heading complex128) // if set, it is told of every pose
 }
 
@@ -87,7 +88,10 @@ func (o *oracle) clearance(scale, agility, hold float64) float64 {
 }
 
 // unevenClearance is the least distance when each wheel, or each axis, chases its own set point at its braking rate.
-func (o *oracle) unevenClearance(scale float64) float64 {
+func (o *oracle) unevenClearance(scale, hold float64) float64 { return o.chasing(scale, hold, 1, 1) }
+
+// chasing is the same for a base that takes up the command, and brakes, so many times as quickly.
+func (o *oracle) chasing(scale, hold, takingUp, stopping float64) float64 {
 	at, yaw, now, least := complex128(0), 0.0, o.measured, math.Inf(1)
 	chase := func(value, goal complex128, most float64) complex128 {
 		if gap := cmplx.Abs(goal - value); gap > most {
@@ -95,14 +99,15 @@ func (o *oracle) unevenClearance(scale float64) float64 {
 		}
 		return goal
 	}
-	drive := func(goal twist, seconds float64) {
+	drive := func(goal twist, seconds, agility float64) {
 		const steps = 100
 		dt, half := seconds/steps, complex(o.braking/o.turnBraking, 0)
+		most := agility * o.braking * dt
 		for range steps {
 			w, goalW := complex(now.w, 0), complex(goal.w, 0)
-			next := twist{chase(now.v, goal.v, o.braking*dt), real(chase(w, goalW, o.turnBraking*dt))}
+			next := twist{chase(now.v, goal.v, most), real(chase(w, goalW, agility*o.turnBraking*dt))}
 			if o.wheels {
-				left, right := chase(now.v-w*half, goal.v-goalW*half, o.braking*dt), chase(now.v+w*half, goal.v+goalW*half, o.braking*dt)
+				left, right := chase(now.v-w*half, goal.v-goalW*half, most), chase(now.v+w*half, goal.v+goalW*half, most)
 				next = twist{(left + right) / 2, real((right - left) / half / 2)}
 			}
 			turn := (now.w + next.w) / 2 * dt
@@ -110,9 +115,9 @@ func (o *oracle) unevenClearance(scale float64) float64 {
 			least = min(least, o.look(at, yaw))
 		}
 	}
-	drive(now, o.lead)
-	drive(twist{o.command.v * complex(scale, 0), o.command.w * scale}, o.hold)
-	drive(twist{}, cmplx.Abs(now.v)/o.braking+math.Abs(now.w)/o.turnBraking)
+	drive(now, o.lead, 1)
+	drive(twist{o.command.v * complex(scale, 0), o.command.w * scale}, hold, takingUp)
+	drive(twist{}, (cmplx.Abs(now.v)/o.braking+math.Abs(now.w)/o.turnBraking)/stopping, stopping)
 	return least
 }
 
@@ -120,9 +125,31 @@ func (o *oracle) unevenClearance(scale float64) float64 {
 func (o *oracle) worst(scale float64) float64 {
 	least := min(o.clearance(scale, math.Inf(1), o.hold), o.clearance(scale, 1, o.hold), o.clearance(0, 1, 0))
 	if (o.wheels || o.axes) && scale > 0 {
-		least = min(least, o.unevenClearance(scale))
+		least = min(least, o.unevenClearance(scale, o.hold))
+	}
+	for stop := 0.0; stop < o.earlyStops && scale > 0; stop++ {
+		least = min(least, o.stoppedAfter(scale, o.hold*stop/o.earlyStops))
+		agility := o.earlyStops / (stop + 0.001)
+		least = min(least, o.clearance(scale, agility, o.hold))
+		if o.wheels || o.axes {
+			least = min(least, o.chasing(scale, o.hold, agility, 1), o.chasing(scale, 0, 1, agility), o.chasing(scale, o.hold, agility, agility))
+		}
 	}
 	return least
+}
+
+// stoppedAfter is the least clearance of a base at its braking rates that is stopped after a time.
+func (o *oracle) stoppedAfter(scale, hold float64) float64 {
+	if o.wheels || o.axes {
+		return min(o.clearance(scale, 1, hold), o.unevenClearance(scale, hold))
+	}
+	return o.clearance(scale, 1, hold)
+}
+
+// thorough is the same case with many early stops and quicker rates, which makes it slow.
+func (o oracle) thorough() *oracle {
+	o.earlyStops = 32
+	return &o
 }
 
 // cap is the scale up to which every scale keeps the margin.

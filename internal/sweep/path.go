@@ -16,9 +16,8 @@ const (
 
 // Motion is a command, and what the base does before and after it. All is in the body frame of the latest pose.
 //
-// The base keeps its measured velocity for Lead. Then it obeys the command for Hold, and then it brakes. It may
-// take up the command at once, or as slowly as it brakes; or the stop may come first. All three are swept,
-// and so is a base that does not keep to its arc meanwhile: see Actuation.
+// The base keeps its measured velocity for Lead. Then it obeys the command for up to Hold, and then it brakes. It may
+// take up the command at once, or as slowly as it brakes, and it need not keep to its arc meanwhile: see Actuation.
 type Motion struct {
 	Measured, Command geom.Velocity
 	Lead, Hold        float64 // s
@@ -37,18 +36,32 @@ const (
 	manners
 )
 
-// path is where the base goes in one manner, at one scale.
+// waypoint is a pose on a path, with bounds on how it was reached.
+type waypoint struct {
+	pose    geom.Pose2
+	travel  float64 // m, of the body's fastest point
+	strayed float64 // m; how far the true motion may be from here
+}
+
+// path is where the base goes in one manner, at one scale. It may branch, but each arc starts where another ends.
 type path struct {
 	arcs   []arc
-	end    geom.Pose2
-	travel float64 // m, of the body's fastest point
-	bulge  float64 // m; how far a body point strays from the chords of the arcs
-	wander float64 // m; the same for the body's origin
-	slack  float64 // m; how far the true motion strays from the arcs
+	tip    waypoint // the next arc starts here
+	bulge  float64  // m; how far a body point strays from the chords of the arcs
+	wander float64  // m; the same for the body's origin
+	slack  float64  // m; how far the true motion strays from the arcs
 }
 
 func (p *path) restart(at geom.Pose2) {
-	p.arcs, p.end, p.travel, p.bulge, p.wander, p.slack = p.arcs[:0], at, 0, 0, 0, 0
+	p.arcs, p.tip, p.bulge, p.wander, p.slack = p.arcs[:0], waypoint{pose: at}, 0, 0, 0
+}
+
+// heading is the body's at the end of the last arc.
+func (p *path) heading() geom.Vec2 {
+	if len(p.arcs) == 0 {
+		return p.tip.pose.Heading
+	}
+	return p.arcs[len(p.arcs)-1].end.Heading
 }
 
 // begin lays what does not depend on the scale.
@@ -60,7 +73,8 @@ func (s *Sweeper) begin(m *Motion) {
 }
 
 // lay lays the path of one manner for the command at a scale. One that barely leaves the others is left empty.
-func (s *Sweeper) lay(m *Motion, how manner, scale float64) {
+// Without all it has only the stop at the end of Hold.
+func (s *Sweeper) lay(m *Motion, how manner, scale float64, all bool) {
 	p, target := &s.paths[how], m.Command.Scale(scale)
 	p.restart(s.lead)
 	if scale == 0 {
@@ -71,10 +85,12 @@ func (s *Sweeper) lay(m *Motion, how manner, scale float64) {
 		s.follow(p, m.Command, scale*m.Hold+max(0, scale*scale-m.SlowTo*m.SlowTo)*s.StopTime(m.Command)/2)
 		p.slack = unlaid(s.lag(m, target)) + unlaid(departure)
 	case how == slowly && s.lag(m, target) > modelError:
-		s.ramp(p, m, target)
+		t := takeUp{sweeper: s, path: p, tolerated: modelError}
+		t.lay(m, target, all && t.spread(m.Measured, target) > leastSpread)
 		p.slack += unlaid(departure)
 	case how == unevenly && departure > modelError:
-		s.layUneven(p, m, target, max(fineError, departure*s.roughness))
+		t := takeUp{sweeper: s, path: p, actuation: s.Actuation, tolerated: max(fineError, departure*s.roughness)}
+		t.lay(m, target, all && departure > leastSpread)
 	}
 }
 
@@ -95,26 +111,18 @@ func (s *Sweeper) lag(m *Motion, target geom.Velocity) float64 {
 	return s.Fastest(change) * s.StopTime(change) / 2
 }
 
-// ramp lays the path of a base that changes velocity only as fast as it brakes.
-func (s *Sweeper) ramp(p *path, m *Motion, target geom.Velocity) {
-	change := target.Sub(m.Measured)
-	duration := s.StopTime(change)
-	if duration > m.Hold {
-		change, duration = change.Scale(m.Hold/duration), m.Hold
-	}
-	reached := m.Measured.Add(change)
-	s.glide(p, m.Measured, change, duration, modelError)
-	s.follow(p, reached, m.Hold-duration+s.StopTime(reached)/2)
-}
-
 // glide adds arcs for an even change of velocity, cut until they stray no more than tolerated.
 func (s *Sweeper) glide(p *path, from, change geom.Velocity, duration, tolerated float64) {
-	pieces, slack := 1.0, s.stray(from, change, duration, 1)
+	pieces, slack := 1.0, 0.0
+	if !change.IsZero() {
+		slack = s.stray(from, change, duration, 1)
+	}
 	for slack > tolerated && pieces < mostRampPieces {
 		pieces = min(mostRampPieces, math.Ceil(pieces*math.Sqrt(slack/tolerated)+0.01))
 		slack = s.stray(from, change, duration, pieces)
 	}
-	p.slack += slack
+	p.tip.strayed += slack
+	_, p.slack = stretch(0, p.slack, p.tip.strayed)
 	for piece := 0.5; piece < pieces; piece++ {
 		s.follow(p, from.Add(change.Scale(piece/pieces)), duration/pieces)
 	}
@@ -167,8 +175,8 @@ func (s *Sweeper) follow(p *path, v geom.Velocity, seconds float64) {
 	_, p.wander = stretch(0, p.wander, v.Speed()*seconds*turn/8)
 	_, p.bulge = stretch(0, p.bulge, pace*seconds*turn/8)
 	for ; pieces > 0; pieces-- {
-		p.travel += pace * seconds
-		end := p.end.Then(step)
-		p.arcs, p.end = append(p.arcs, arc{p.end, end, v, length * (1 + 1e-9), p.travel}), end
+		start := p.tip.pose
+		p.tip.pose, p.tip.travel = start.Then(step), p.tip.travel+pace*seconds
+		p.arcs = append(p.arcs, arc{start, p.tip.pose, v, length * (1 + 1e-9), p.tip.travel})
 	}
 }

@@ -31,38 +31,34 @@ type suspect struct {
 func (s *Sweeper) search(m *Motion, most float64, fields []Field) Limit {
 	limit := Limit{Scale: most, Field: -1}
 	s.begin(m)
-	found := s.suspect.field < len(fields) && s.suspect.point < len(fields[s.suspect.field].Points.All)
+	found := s.limited && s.suspect.field < len(fields) && s.suspect.point < len(fields[s.suspect.field].Points.All)
 	for range mostRounds {
-		laid := stopsFirst
 		if found {
 			f := &fields[s.suspect.field]
 			point := f.Pose.Unapply(f.Points.All[s.suspect.point])
 			if scale := s.avoid(m, limit.Scale, s.approach(point, s.kept[s.suspect.field])); scale < limit.Scale {
 				limit = Limit{Scale: scale, Field: s.suspect.field, Point: point}
 			}
-			laid = s.suspect.how
 		}
 		if !(limit.Scale > 0) {
 			break
 		}
 		for how := promptly; how < manners; how++ {
-			if how != laid {
-				s.lay(m, how, limit.Scale)
-			}
+			s.lay(m, how, limit.Scale, true)
 		}
 		s.enclose()
 		if found = s.findSuspect(fields); !found {
-			if limit.Field < 0 {
+			if s.limited = limit.Field >= 0; !s.limited {
 				s.roughness = rough
 			}
 			return limit
 		}
 	}
-	limit.Scale = 0
+	limit.Scale, s.limited = 0, true
 	return limit
 }
 
-// avoid finds the largest scale, up to most, at which the suspect's manner spares a target, and leaves it laid.
+// avoid finds the largest scale, up to most, at which the suspect's manner spares a target.
 // It starts at the last cap, doubles its stride until it has passed the new one, and then halves what is between.
 func (s *Sweeper) avoid(m *Motion, most float64, t target) float64 {
 	how := s.suspect.how
@@ -75,7 +71,9 @@ func (s *Sweeper) avoid(m *Motion, most float64, t target) float64 {
 	if how == stopsFirst {
 		return most
 	}
-	if !s.tries(m, promptly, most, &t) && !s.tries(m, how, most, &t) { // the prompt path is the quickest to lay
+	// The prompt path is the quickest to lay, and then the latest stop alone.
+	all := !s.tries(m, promptly, most, false, &t) && !s.tries(m, how, most, false, &t)
+	if all && !s.tries(m, how, most, true, &t) {
 		return most
 	}
 	pace, stop := s.Fastest(m.Command), rungAt(crawl)
@@ -84,22 +82,20 @@ func (s *Sweeper) avoid(m *Motion, most float64, t target) float64 {
 		if next <= spared || next >= met {
 			next = (spared + met) / 2
 		}
-		if s.tries(m, how, next.speed()/pace, &t) {
+		if s.tries(m, how, next.speed()/pace, all, &t) {
 			met, next = next, next-stride
 		} else {
 			spared, next = next, next+stride
-			s.paths[how], s.spare = s.spare, s.paths[how]
 		}
 	}
 	if s.rung = max(spared, stop+1); spared == stop {
 		return 0
 	}
-	s.paths[how], s.spare = s.spare, s.paths[how]
 	return spared.speed() / pace
 }
 
 // tries lays a path, and reports whether it comes too near a target.
-func (s *Sweeper) tries(m *Motion, how manner, scale float64, t *target) bool {
-	s.lay(m, how, scale)
+func (s *Sweeper) tries(m *Motion, how manner, scale float64, all bool, t *target) bool {
+	s.lay(m, how, scale, all)
 	return s.meets(how, t)
 }

@@ -32,12 +32,12 @@ type Sweeper struct {
 
 	paths       [manners]path
 	stopsWithin float64    // m; the stop's path is all within this of the lead
-	spare       path       // the best that a search has laid so far
 	lead        geom.Pose2 // where the body is when the wheels obey
 	fence       fence
 	escaping    bool
 	kept        []float64 // per field, the clearance to keep in this search
-	suspect     suspect   // what limited the last search
+	limited     bool      // the last search was
+	suspect     suspect   // by this
 	roughness   float64   // of the uneven path: rough, or zero
 	rung        rung      // the cap that it set
 }
@@ -119,7 +119,7 @@ func (s *Sweeper) Envelope(m *Motion, scale float64) []geom.Pose2 {
 	var poses []geom.Pose2
 	for how := range manners {
 		if how != stopsFirst {
-			s.lay(m, how, scale)
+			s.lay(m, how, scale, true)
 		}
 		for _, a := range s.paths[how].arcs {
 			poses = append(poses, a.start.Then(a.velocity.After(a.seconds(a.length)/2)), a.end)

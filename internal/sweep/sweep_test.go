@@ -17,6 +17,8 @@ import (
 const (
 	margin      = 0.02
 	escapeSpeed = 0.05
+	// betweenStops is how much of the margin a stop may use that falls between two of those laid.
+	betweenStops = 0.008
 )
 
 // cases cuts a count for -short, under which `make mutate` runs the tests once for each mutant.
@@ -121,12 +123,16 @@ func TestAgainstBruteForce(t *testing.T) {
 		}
 		if scale > 0 {
 			require.GreaterOrEqual(t, o.worst(scale), margin-steppingError, "case %d cannot stop: %+v", i, o)
+			require.Greater(t, o.stoppedAfter(scale, o.hold*r.Float64()), margin-betweenStops, "case %d cannot stop early: %+v", i, o)
 			// A base between the swept extremes, stopped at any moment, may use some of the margin but never all.
 			require.Greater(t, o.clearance(scale, 1+4*r.Float64(), o.hold*r.Float64()), 0.0, "case %d: %+v", i, o)
 		}
 		if scale < 1 {
 			// The oracle gets a millimetre more margin: at a graze, any rounding decides between all and nothing.
 			if best := o.cap(margin + 0.001); best > 0 {
+				if scale < 0.97*best {
+					best = o.thorough().cap(margin + 0.001)
+				}
 				require.GreaterOrEqual(t, scale, 0.95*best, "case %d is slowed too much: %+v", i, o)
 				lowest = min(lowest, scale/best)
 			}
@@ -195,7 +201,7 @@ func TestTooClose(t *testing.T) {
 		"spins many laps in a free space": {bodies()[1], []complex128{0.3}, twist{w: 30}, twist{w: 30}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points, true, false, nil}
+			o := oracle{c.corners, 0.1, 1, 10, c.measured, c.command, 0.1, 0.3, c.points, true, false, 0, nil}
 			s, motion, fields := o.product(t)
 			assert.Equal(t, c.moves, s.Admit(motion, 1, fields).Scale > 0)
 		})

@@ -41,27 +41,16 @@ func (s *Sweeper) departure(m *Motion, target geom.Velocity) float64 {
 	return apart(change.Speed(), change.TurnRate(), lever) + apart(speed, turn, lever-speed*m.Hold)
 }
 
-// layUneven lays the path of a base that takes up the command and then brakes, each part at its braking rate.
-func (s *Sweeper) layUneven(p *path, m *Motion, target geom.Velocity, tolerated float64) {
-	reached, left := s.strive(p, m.Measured, target, m.Hold, tolerated)
-	s.follow(p, reached, left)
-	s.strive(p, reached, geom.Velocity{}, math.Inf(1), tolerated)
-}
-
-// strive changes velocity towards a target for at most a time. It returns the velocity reached and the time left.
-func (s *Sweeper) strive(p *path, v, target geom.Velocity, left, tolerated float64) (geom.Velocity, float64) {
-	first, second := s.parts(target.Sub(v))
+// phases is a change of velocity in order of time: first both parts change, and then the one that takes longer.
+func (s *Sweeper) phases(change geom.Velocity, actuation Actuation, share float64) [2]part {
+	first, second := s.parts(change, actuation)
 	if first.seconds > second.seconds {
 		first, second = second, first
 	}
-	for _, phase := range [...]part{{first.rate.Add(second.rate), first.seconds}, {second.rate, second.seconds - first.seconds}} {
-		if seconds := min(phase.seconds, left); seconds > 0 {
-			change := phase.rate.Scale(seconds)
-			s.glide(p, v, change, seconds, tolerated)
-			v, left = v.Add(change), left-seconds
-		}
+	return [2]part{
+		{first.rate.Add(second.rate).Scale(1 / share), first.seconds * share},
+		{second.rate.Scale(1 / share), (second.seconds - first.seconds) * share},
 	}
-	return v, left
 }
 
 // part is a steady change of velocity.
@@ -71,8 +60,11 @@ type part struct {
 }
 
 // parts splits a change of velocity into what each wheel, or each axis, does.
-func (s *Sweeper) parts(change geom.Velocity) (part, part) {
-	if s.Actuation == ByAxis {
+func (s *Sweeper) parts(change geom.Velocity, actuation Actuation) (part, part) {
+	if seconds := s.StopTime(change); actuation == Together || seconds == 0 {
+		return part{}, part{change.Scale(1 / seconds), seconds}
+	}
+	if actuation == ByAxis {
 		sliding := part{seconds: change.Speed() / s.braking}
 		if sliding.seconds > 0 {
 			sliding.rate.Linear = change.Linear.Scale(1 / sliding.seconds)

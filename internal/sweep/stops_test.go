@@ -1,0 +1,61 @@
+package sweep_test
+
+import (
+	"math/cmplx"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"motionshield/internal/sweep"
+)
+
+// A cart rounds a corner that its latest stop would clear. Stopped now, its wheels would spiral it in.
+func TestACartMayNotPassACornerThatAnEarlyStopWouldHit(t *testing.T) {
+	for corner, passes := range map[complex128]bool{0.62 - 0.56i: false, 0.62 - 0.8i: true} {
+		o := &oracle{
+			corners: []complex128{0.65 + 0.25i, -0.25 + 0.25i, -0.25 - 0.25i, 0.65 - 0.25i}, braking: 1, turnBraking: 4, wheels: true,
+			measured: twist{1, -0.8}, command: twist{0.9, -0.3}, lead: 0.12, hold: 0.3, points: []complex128{corner},
+		}
+		require.Greater(t, o.worst(1), margin+0.01)
+		require.Equal(t, passes, o.thorough().worst(1) > 0)
+		s, motion, fields := o.product(t)
+		assert.Equal(t, passes, s.Clear(motion, 1, fields).Scale == 1)
+	}
+}
+
+// outside is how far a body that the oracle has just brought to rest sticks out of what is swept, if that is over least.
+func (o *oracle) outside(t *testing.T, r *rand.Rand, least float64, drive func()) float64 {
+	s, motion, _ := o.product(t)
+	rim := o.corners
+	for len(rim) < 4 {
+		rim = append(rim, cmplx.Rect(o.radius, 7*r.Float64()))
+	}
+	var at, heading complex128
+	o.visit = func(a, h complex128) { at, heading = a, h }
+	drive()
+	for _, p := range rim {
+		for s.Clear(motion, 1, []sweep.Field{field(least, at+p*heading)}).Scale == 1 {
+			least += 0.0005
+		}
+	}
+	return least
+}
+
+func TestStopsBetweenThoseLaidStayWithinTheMargin(t *testing.T) {
+	r, atItsRates, quicker := rand.New(rand.NewPCG(13, 14)), 0.0, 0.0
+	for i := range 2500 {
+		o := randomCase(r)
+		o.axes = imag(o.command.v) != 0
+		o.wheels = !o.axes
+		stop, agility := o.hold*min(1, max(0, 1.5*r.Float64()-0.25)), 1/r.Float64()
+		atItsRates = o.outside(t, r, atItsRates, func() { o.clearance(1, 1, stop) })
+		atItsRates = o.outside(t, r, atItsRates, func() { o.unevenClearance(1, stop) })
+		quicker = o.outside(t, r, quicker, func() { o.clearance(1, min(agility, 20), stop) })
+		quicker = o.outside(t, r, quicker, func() { o.chasing(1, stop, min(agility, 20), min(agility, 20)) })
+		require.LessOrEqual(t, atItsRates, betweenStops, "case %d: %+v", i, o)
+		require.Less(t, quicker, margin, "case %d: %+v", i, o)
+	}
+	t.Logf("at most %.1f mm outside at the profile's rates, and %.1f mm at quicker ones", 1000*atItsRates, 1000*quicker)
+}
