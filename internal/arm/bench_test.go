@@ -238,6 +238,7 @@ func laps(points []msgs.JointTrajectoryPoint, count int) []msgs.JointTrajectoryP
 }
 
 // Each arm makes 20 seeded moves of 100 points, each among 20 boxes of its own. The time is their mean.
+// A slow move that starts within a margin counts too, and is checked as a retreat.
 func BenchmarkAdmitMeshes(b *testing.B) {
 	for _, c := range []struct {
 		name, description string
