@@ -170,6 +170,49 @@ func indexed(points ...geom.Vec2) *Points {
 	return t
 }
 
+func TestSpreadOfAWorkedExample(t *testing.T) {
+	// The mean is 3 m/s straight ahead, so all of the turn leaves its line: 0.5 m/s at the edge. It stops in 1.5 s.
+	const offLine, braking = 0.5 * (0.4 + 1.5) / 2, 3 * 1.5 / 2
+	assert.InDelta(t, offLine*(1+braking/0.5), disc(0.5).spread(arcing(3, -0.5), arcing(0, 1), 0.4), 1e-12)
+}
+
+func TestStopsAreLaidOnlyWhereTheyAreNeeded(t *testing.T) {
+	for name, c := range map[string]struct {
+		how               manner
+		measured, command geom.Velocity
+		hold              float64
+		all               bool
+		stops             int
+	}{
+		"the latest alone":                     {slowly, arcing(1, 0), arcing(1, 1), 0.3, false, 1},
+		"speeding up in a straight line":       {slowly, arcing(0.5, 0), arcing(1, 0), 0.3, true, 1},
+		"a steady turn":                        {unevenly, arcing(0.2, 1), arcing(0.2, 1), 0.3, true, 2},
+		"one more for each quarter of a turn":  {unevenly, arcing(0.05, 4), arcing(0.05, 4), 1, true, 4},
+		"a harder one for each in a long coil": {unevenly, arcing(1, 1), arcing(1, 1), 0.3, true, 4},
+	} {
+		s, m := disc(0.5), &Motion{Measured: c.measured, Command: c.command, Hold: c.hold}
+		s.Actuation = ByWheel
+		s.begin(m)
+		s.lay(m, c.how, 1, c.all)
+		stops := 1
+		for _, a := range s.paths[c.how].arcs {
+			if a.seconds(a.length) > 0.999 && a.seconds(a.length) < 1.001 { // a slide takes a second
+				stops++
+			}
+		}
+		assert.Equal(t, c.stops, stops, name)
+	}
+}
+
+func TestAPhaseIsCutByHowFarItTurnsAndRuns(t *testing.T) {
+	wheels, even := takeUp{sweeper: disc(0.5), actuation: ByWheel}, takeUp{sweeper: disc(0.5)}
+	wheels.sweeper.Actuation, even.sweeper.Actuation = ByWheel, ByWheel
+	assert.Equal(t, 5.0, wheels.cuts(arcing(0, 0), arcing(0, 4), 1), "8 rad at the most, its stop included")
+	assert.Equal(t, 3.0, wheels.cuts(arcing(1.5, 0.7), arcing(1, 0), 0.8), "1.6 m is over three times its reach")
+	assert.Zero(t, wheels.cuts(arcing(1.5, 0), arcing(1, 0), 0.8), "a straight stop does not spiral")
+	assert.Zero(t, even.cuts(arcing(1.5, 0.7), arcing(1, 0), 0.8), "nor does an even one")
+}
+
 func TestAWallIsIndexedIntoSmallLeaves(t *testing.T) {
 	for _, along := range []geom.Vec2{{X: 1}, {Y: 1}} {
 		var wall Points

@@ -38,12 +38,19 @@ func (t *takeUp) lay(m *Motion, target geom.Velocity, all bool) {
 	}
 	s, start := t.sweeper, t.path.tip
 	t.stops(m.Measured)
+	first := t.rest
 	t.stops(t.follow(m, target, 1, true))
 	spread := t.spread(m.Measured, target)
 	if spread <= stopSpacing {
 		return
 	}
 	rates := 1 + between(spread, stopSpacing)
+	if t.harder(target) > 0 { // a quick start reaches the turn sooner, so its early stops spiral in from further back
+		latest := t.rest
+		t.path.tip, t.rest = start, first
+		t.follow(m, target, 0.5, true)
+		t.rest = latest
+	}
 	for rate := rates - 1; rate > 0; rate-- {
 		t.path.tip = start
 		t.stop(t.follow(m, target, rate/rates, false), 1)
@@ -66,9 +73,7 @@ func (t *takeUp) follow(m *Motion, target geom.Velocity, share float64, early bo
 		change, stretches, spread := phase.rate.Scale(seconds), 1.0, 0.0
 		if early {
 			spread = s.spread(v, change, seconds)
-			// A slide takes the short way round, so no stretch may turn far.
-			quarterTurns := max(v.TurnRate(), v.Add(change).TurnRate()) * seconds / (math.Pi / 2)
-			stretches += max(between(spread, stopSpacing), min(mostBetween, math.Floor(quarterTurns)))
+			stretches += max(between(spread, stopSpacing), t.cuts(v, change, seconds))
 		}
 		step := change.Scale(1 / stretches)
 		for i := range int(stretches) {
@@ -83,14 +88,30 @@ func (t *takeUp) follow(m *Motion, target geom.Velocity, share float64, early bo
 	return v
 }
 
-// stops lays a stop and, where it spirals far, harder ones too, which spiral in sooner.
+// cuts is how many stops a phase needs for its length. A slide takes the short way round, so no stretch may turn far.
+// Harder stops are not joined to those of the next stretch, so they must lie closer than the body is long.
+func (t *takeUp) cuts(v, change geom.Velocity, seconds float64) float64 {
+	s := t.sweeper
+	cuts := max(v.TurnRate(), v.Add(change).TurnRate()) * (seconds + s.StopTime(change)) / (math.Pi / 2)
+	if mean := v.Add(change.Scale(0.5)); t.harder(mean) > 0 {
+		cuts = max(cuts, mean.Speed()*seconds/s.Body.Reach)
+	}
+	return min(mostBetween, math.Floor(cuts))
+}
+
+// harder is how many harder stops go with one that spirals far. They spiral in sooner.
+func (t *takeUp) harder(v geom.Velocity) float64 {
+	const generosity = 4 // of a departure, against a spread
+	if t.actuation == Together {
+		return 0
+	}
+	return between(t.sweeper.departure(&Motion{Measured: v}, v)/generosity, stopSpacing)
+}
+
+// stops lays a stop, and its harder ones.
 func (t *takeUp) stops(v geom.Velocity) {
 	t.stop(v, 1)
-	if t.actuation == Together {
-		return
-	}
-	const generosity = 4 // of a departure, against a spread
-	rest, rates := t.rest, 1+between(t.sweeper.departure(&Motion{Measured: v}, v)/generosity, stopSpacing)
+	rest, rates := t.rest, 1+t.harder(v)
 	for rate := rates - 1; rate > 0; rate-- {
 		t.stop(v, rate/rates)
 	}

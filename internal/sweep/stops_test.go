@@ -43,9 +43,23 @@ func (o *oracle) outside(t *testing.T, r *rand.Rand, least float64, drive func()
 	return least
 }
 
+func TestAFastCartMayBrakeHarderThanItsProfileSays(t *testing.T) {
+	r, furthestOut := rand.New(rand.NewPCG(15, 16)), 0.0
+	for range cases(500) {
+		o := &oracle{
+			corners: []complex128{0.3 + 0.2i, -0.3 + 0.2i, -0.3 - 0.2i, 0.3 - 0.2i}, braking: 1.5, turnBraking: 7, wheels: true,
+			measured: twist{2, 2 * r.Float64()}, command: twist{2, 2 * r.Float64()}, lead: 0.1, hold: 0.4,
+		}
+		agility := 1 + 2*r.Float64()
+		furthestOut = o.outside(t, r, furthestOut, func() { o.chasing(1, o.hold*r.Float64(), agility, agility) })
+	}
+	t.Logf("at most %.1f mm outside", 1000*furthestOut)
+	assert.Less(t, furthestOut, margin)
+}
+
 func TestStopsBetweenThoseLaidStayWithinTheMargin(t *testing.T) {
 	r, atItsRates, quicker := rand.New(rand.NewPCG(13, 14)), 0.0, 0.0
-	for i := range 2500 {
+	for i := range 4 * cases(625) {
 		o := randomCase(r)
 		o.axes = imag(o.command.v) != 0
 		o.wheels = !o.axes
