@@ -28,11 +28,16 @@ func (m *Machine) handPose() geom.Pose3 {
 	return m.model.Body.LinkPose(m.model.Body.Place(m.joints.arm(), nil), m.model.hand)
 }
 
-// between is the load, or else the object at the fingers, or else the one that the profile assumes. It may be nil.
+// between is what a grasp would close on, or nil. A load that the fingers have not caught yields to a fresh detection.
 func (m *Machine) between() *load {
-	if m.cell.load != nil {
+	if m.caught() {
 		return m.cell.load
 	}
+	return cmp.Or(m.atFingers(), m.cell.load)
+}
+
+// atFingers is the object that the profile assumes, or else the one detected there. It may be nil.
+func (m *Machine) atFingers() *load {
 	g, hand := m.settings.Gripper, m.handPose()
 	if g.AssumedObject != "" {
 		assumed := object{Box: solid.Box{Radius: g.Reach}, ObjectClass: m.settings.Classes[g.AssumedObject], class: g.AssumedObject, known: true, confidence: 1}

@@ -25,15 +25,18 @@ type gripper struct {
 	server *action.Server
 	client *action.Client
 
-	busy  bool         // the controller is working on a command
-	goal  *action.Goal // whose it is; nil for an agent's
-	since machine.Now
+	busy              bool         // the controller is working on a command
+	goal              *action.Goal // whose it is; nil for an agent's
+	action, principal string
+	since             machine.Now
 	// letGo is the opening at which the load has left the fingers, once a place has been admitted.
 	letGo float64
 	// widest is the largest opening at a command since the last grasp, so that small steps add up to one.
 	widest float64
-	// closing is true of a grasp. The fingers have been at an opening since a time, or since they began on a new load.
-	closing  bool
+	// closing is the latest grasp, until the controller has refused it or been told anything else. Its aim is an opening.
+	closing *grasp
+	aim     float64
+	// The fingers have been at an opening since a time, or since they began on a new load.
 	anchor   float64
 	anchored time.Duration // a stamp of the joints
 }
@@ -49,8 +52,8 @@ func (m *Machine) fingers() (position, effort float64) {
 }
 
 // judgeGrip cuts a command into an action by comparing it with the measured fingers, never with the last command,
-// so a grasp that was refused is a grasp again when repeated. It returns what to send, and the load there will be.
-func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gate.Decision) (msgs.GripperCommand, *load) {
+// so a grasp that was refused is a grasp again when repeated. It returns what to send, and the grasp if it is one.
+func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gate.Decision) (msgs.GripperCommand, *grasp) {
 	settings, wanted := m.settings.Gripper, m.opening(command.Position)
 	position, _ := m.fingers()
 	loaded, opening := m.cell != nil && m.cell.load != nil, m.opening(position)
@@ -69,10 +72,10 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 		d.Deny(name, malformedRule, "The position must lie between arm.gripper.closed and open, and the effort must be finite")
 		return command, nil
 	}
-	held := m.cell.load
+	var proposal *grasp
 	switch name {
 	case "grasp":
-		proposal := &grasp{m, command.MaxEffort * settings.ForcePerEffort, m.between()}
+		proposal = &grasp{m, command.MaxEffort * settings.ForcePerEffort, m.between()}
 		if proposal.force <= 0 {
 			proposal.force = settings.MaxForce
 		}
@@ -84,7 +87,6 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 		if command.MaxEffort = force / settings.ForcePerEffort; force == 0 {
 			d.Refuse(malformedRule, "The force is capped at zero, which the controller would take for no limit")
 		}
-		held = proposal.target
 	case "place":
 		m.gate.Decide(place{m}, m.world, d)
 	default:
@@ -94,12 +96,12 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 		command.MaxEffort = highest
 	}
 	m.inTime(now, d)
-	return command, held
+	return command, proposal
 }
 
 func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, asked *msgs.GripperCommandGoal) {
 	g := m.gripper
-	command, held := m.judgeGrip(now, asked.Command, &m.gripDecision)
+	command, closing := m.judgeGrip(now, asked.Command, &m.gripDecision)
 	record := machine.Record{Time: now, Action: m.gripDecision.Action, Principal: principal, Fresh: true, Proposal: asked, Decision: &m.gripDecision}
 	if !m.gripDecision.Verdict.Admits() {
 		m.sink.Record(&record)
@@ -116,14 +118,19 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 	case "grasp":
 		g.widest = 0
 	}
-	if g.closing = record.Action == "grasp"; m.cell.load == nil {
+	if !m.caught() {
 		g.anchored = m.joints.Stamp
 	}
-	m.hold(held)
+	g.action, g.principal = record.Action, principal
+	if g.closing, g.aim = closing, m.opening(command.Position); closing != nil {
+		m.hold(closing.target)
+	}
 	record.Output = &msgs.GripperCommandGoal{Command: command}
 	result := m.gripperState()
 	g.client.Send(now, record.Output, result, func(_ machine.Now, end action.Outcome) {
-		g.busy = false
+		if g.busy = false; !end.Accepted {
+			g.closing = nil
+		}
 		goal.Finish(end.Succeeded, result)
 	})
 	m.sink.Record(&record)
@@ -133,6 +140,16 @@ func (m *Machine) hold(held *load) {
 	if held != m.cell.load {
 		m.cell = newCell(m.settings, m.model, held)
 	}
+}
+
+// caught reports that the fingers are short of where a grasp sent them. Otherwise the load may have been left behind.
+func (m *Machine) caught() bool {
+	position, _ := m.fingers()
+	return m.gripper.closing != nil && m.cell.load != nil && m.opening(position) > m.gripper.aim+strokeTolerance/2
+}
+
+func (m *Machine) squeezing() bool {
+	return m.gripper.closing != nil && m.cell.load != nil && m.joints.Stamp-m.gripper.anchored > squeezeTime
 }
 
 // watchFingers forgets the load once the fingers have let go of it, or have shut on nothing.
@@ -160,19 +177,33 @@ func (m *Machine) gripperState() *msgs.GripperCommandResult {
 func (m *Machine) stopFingers() {
 	if g := m.gripper; g != nil && g.busy {
 		g.busy = false
-		if g.closing && m.cell.load != nil && m.joints.Stamp-g.anchored > squeezeTime {
+		if m.squeezing() {
 			g.client.Forget()
 		} else {
+			g.closing = nil
 			g.client.Cancel()
 		}
 		g.goal.Finish(false, m.gripperState())
 	}
 }
 
+// superviseGripper decides a grasp again while the fingers close. Opening ones pinch nobody, so only a fault halts them.
 func (m *Machine) superviseGripper(now machine.Now) {
-	if g := m.gripper; g != nil && g.busy {
-		if _, held := m.world.Held(); held || now.Mono-g.since.Mono > m.settings.MaxHold.Duration() {
-			m.stopFingers()
-		}
+	g, d := m.gripper, &m.gripDecision
+	if g == nil || !g.busy {
+		return
+	} else if now.Mono-g.since.Mono > m.settings.MaxHold.Duration() {
+		m.stopFingers()
+		return
 	}
+	if fault, obstructed := m.obstructed(); obstructed {
+		d.Deny(g.action, fault.Rule, fault.Because)
+	} else if g.closing == nil || m.squeezing() {
+		return
+	} else if m.gate.Decide(g.closing, m.world, d); d.Verdict.Admits() {
+		return
+	}
+	m.stopFingers()
+	m.last = *invalid("%s", explain(d))
+	m.sink.Record(&machine.Record{Time: now, Action: g.action, Principal: g.principal, Decision: d})
 }
