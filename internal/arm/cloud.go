@@ -107,14 +107,14 @@ func (c *cloud) reduce(cdr []byte, frames *perception.Frames) (reduced reducedCl
 		return reduced, errors.New("arm.cloud.voxel is too small for an arm of this reach")
 	}
 	c.view.Begin(camera.Pose)
-	centres, valid := c.voxels(&layout, &origin.Pose, &then, across)
+	centres, detected, valid := c.voxels(&layout, &origin.Pose, &then, across)
 	if valid == 0 {
 		return reduced, errors.New("it holds no valid point")
 	}
 	if reduced.viewless = camera.Pose.At == (geom.Vec3{}) || fixedFrame(reduced.camera); reduced.viewless {
 		c.view.Begin(camera.Pose)
 	}
-	reduced.unseen, reduced.obstacles = c.look(&then, centres), solid.NewPoints(centres, c.voxelRadius())
+	reduced.unseen, reduced.obstacles = c.look(&then, centres, detected), solid.NewPoints(centres, c.voxelRadius())
 	return reduced, nil
 }
 
@@ -126,8 +126,8 @@ func fixedFrame(name string) bool {
 func (c *cloud) voxelRadius() float64 { return c.settings.Voxel * math.Sqrt(3) / 2 }
 
 // voxels fills the view. It lists the centres of the occupied cells of a cube about the root that nothing explains,
-// and counts the cloud's valid points.
-func (c *cloud) voxels(layout *perception.CloudLayout, origin *geom.Pose3, then *sighting, across int) (centres []geom.Vec3, valid int) {
+// and of those that a detection does, and counts the cloud's valid points.
+func (c *cloud) voxels(layout *perception.CloudLayout, origin *geom.Pose3, then *sighting, across int) (centres, detected []geom.Vec3, valid int) {
 	for _, bits := range []*[]uint64{&c.occupied, &c.onArm} {
 		words := across*across*across/64 + 1
 		*bits = slices.Grow((*bits)[:0], words)[:words]
@@ -156,20 +156,22 @@ func (c *cloud) voxels(layout *perception.CloudLayout, origin *geom.Pose3, then 
 				middle := geom.Vec3{X: math.Floor(p.X) + 0.5, Y: math.Floor(p.Y) + 0.5, Z: math.Floor(p.Z) + 0.5}.Sub(corner).Scale(size)
 				if then.onArm(middle, within) {
 					c.onArm[word] |= bit
-				} else if !then.onObject(middle, within) {
+				} else if then.onObject(middle, within) {
+					detected = append(detected, middle)
+				} else {
 					centres = append(centres, middle)
 				}
 			}
 			c.view.Add(seen, c.onArm[word]&bit != 0)
 		}
 	})
-	return centres, valid
+	return centres, detected, valid
 }
 
 // look adds the view to what has been seen. It starts afresh after a doubt, a long silence or a jump of the clock.
-func (c *cloud) look(then *sighting, occupied []geom.Vec3) sight.Unseen {
+func (c *cloud) look(then *sighting, occupied, detected []geom.Vec3) sight.Unseen {
 	stamp, doubts := c.message.Header.Stamp.Duration(), c.doubts.Load()
-	scene := sight.Scene{Elapsed: (stamp - c.spaceStamp).Abs(), Body: then.body, Posture: then.posture, Occupied: occupied}
+	scene := sight.Scene{Elapsed: (stamp - c.spaceStamp).Abs(), Body: then.body, Posture: then.posture, Occupied: occupied, Detected: detected}
 	if c.space == nil || doubts != c.spaceDoubts || scene.Elapsed > c.memory+c.settings.MaxAge.Duration() {
 		c.space = sight.NewSpace(sight.Settings{
 			Reach: then.body.Reach(), Cell: c.settings.Voxel, Memory: c.memory, BlindMargin: c.settings.BlindMargin, Clear: boxes(c.settings.Clear),

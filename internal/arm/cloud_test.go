@@ -310,3 +310,23 @@ func TestTheStockPandaMovesBeforeACamera(t *testing.T) {
 	r.settle()
 	r.succeeds(r.Follow(&msgs.FollowJointTrajectoryGoal{Trajectory: *pandaMove(p, 100)})) // through what its hand hides at first
 }
+
+func TestADetectedObjectIsNotForgottenWhenItIsHidden(t *testing.T) {
+	for _, class := range []string{"knife", "block"} {
+		for _, stays := range []bool{true, false} {
+			r := start(t, withCloud)
+			c := r.film(ahead)
+			r.settle()
+			r.Objects = []msgs.Detection3D{object(class, onSwing(0.9).Add(geom.Vec3{Z: 0.1}))}
+			if r.settle(); !stays {
+				r.Objects = nil
+				r.settle()
+			}
+			c.boxes = []solid.Box{screen}
+			r.settle()
+			r.Objects = nil // the detector has lost sight of it too
+			r.settle()
+			assert.Equal(t, !stays, r.verdict(&r.Move(pose(pan, 1.2), seconds(1.5)).Trajectory).Admits(), class)
+		}
+	}
+}

@@ -31,6 +31,7 @@ type Scene struct {
 	Body      *kinematics.Body
 	Posture   kinematics.Posture
 	Occupied  []geom.Vec3 // by something other than the arm or a detected object
+	Detected  []geom.Vec3 // occupied by a detected object
 	Graspable []solid.Box
 }
 
@@ -84,16 +85,22 @@ func (s *Space) Update(view *View, scene *Scene) Unseen {
 	for _, cell := range s.kept {
 		s.free[cell.index] = max(s.free[cell.index], cell.free)
 	}
+	s.occupy(scene.Detected)
 	for i := range scene.Graspable {
 		s.grant(&scene.Graspable[i], s.BlindMargin, now)
 	}
-	for _, p := range scene.Occupied { // so that an obstacle is not forgotten when something hides it
+	s.occupy(scene.Occupied)
+	s.started = true
+	return s.edges()
+}
+
+// occupy keeps a thing from being forgotten when something hides it.
+func (s *Space) occupy(places []geom.Vec3) {
+	for _, p := range places {
 		if i := s.index(s.layer(p.X), s.layer(p.Y), s.layer(p.Z)); s.free[i] < nothing {
 			s.free[i], s.shaded[i] = 0, false
 		}
 	}
-	s.started = true
-	return s.edges()
 }
 
 // keepAroundArm lists the cells that the arm is in, and those near it that must not be forgotten for lack of returns:
