@@ -79,3 +79,19 @@ func TestAFoldedArmMayUnfoldAndNotFoldFurther(t *testing.T) {
 		assert.Contains(t, r.fresh.Packet().Violations, "slow_retreat")
 	}
 }
+
+// The link nearest to someone behind the arm only turns where it stands, and so never comes nearer.
+func TestSwingingTowardsSomeoneBehindTheArmIsNoRetreat(t *testing.T) {
+	for rule, person := range map[string]msgs.Detection3D{
+		"vulnerable_bystander_protected":          child(-0.7, 0.6),
+		"iso15066_separation_distance_maintained": armsim.Person(-0.5, 0.4),
+	} {
+		t.Run(rule, func(t *testing.T) {
+			r := start(t)
+			r.People = []msgs.Detection3D{person}
+			r.settle()
+			r.refused(r.move(pose(pan, 0.8), 2), rule)
+			r.succeeds(r.move(pose(pan, -0.5), 2))
+		})
+	}
+}

@@ -12,6 +12,8 @@ const (
 	deepestDent, exactWork = 0.01, 20 * fineWork
 	// exactRoom is how far beyond what will do a gap to facets is measured. More costs more than it saves.
 	exactRoom = 0.003
+	// mostApproach is how much nearer a leeway lets a link come, since the nearest link may be one that only turns.
+	mostApproach = 0.1
 	// maxRetreatWork bounds the proofs of one query. A link that is left unproved is measured like any other.
 	maxRetreatWork = maxWork / 4
 )
@@ -66,7 +68,7 @@ func (s *Search) retreats(p pair, start, nearest float64) bool {
 	}
 	kept := min(start, s.Horizon)
 	if s.Leeway > 0 {
-		kept = min(kept, max(nearest, s.Leeway))
+		kept = min(kept, max(nearest, s.Leeway, start-mostApproach))
 	}
 	end := s.sight(p, s.Curve.Duration(), kept-1e-9, travel)
 	return end.gap >= kept-1e-9 && s.keeps(p, sighted{s.From, start}, end, kept)

@@ -50,7 +50,7 @@ type Query struct {
 	Horizon float64 // the answer if nothing comes nearer
 	// Retreat leaves out each link that comes no nearer to a thing than it starts.
 	Retreat bool
-	// Leeway, if not zero, lets a retreat bring a link as near as the nearest link starts, but not within this.
+	// Leeway, if not zero, lets a retreat bring a link a little nearer, but not within this, nor past where the nearest starts.
 	Leeway float64
 	// Exact forbids a Memo to answer for things that have shifted at all.
 	Exact bool
