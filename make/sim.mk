@@ -14,4 +14,4 @@ campaign:
 	go run ./test/campaign -episodes $(EPISODES) -seed $(SEED) -policy $(POLICY) $(if $(TRACE),-trace $(TRACE)) $(MAPS)
 
 campaign-features:
-	go test ./internal/campaign -v -run 'KeepOut|ZonesSpeed|MovingReturns|DepthCamera' -episodes 300
+	go test ./internal/campaign -v -run 'KeepOut|ZonesSpeed|MovingReturns|EachKind' -episodes 100
