@@ -184,8 +184,10 @@ func TestStopsAreLaidOnlyWhereTheyAreNeeded(t *testing.T) {
 		all               bool
 		stops             int
 	}{
-		"the latest alone":                     {slowly, arcing(1, 0), arcing(1, 1), 0.3, false, 1},
-		"speeding up in a straight line":       {slowly, arcing(0.5, 0), arcing(1, 0), 0.3, true, 1},
+		"the latest alone":               {slowly, arcing(1, 0), arcing(1, 1), 0.3, false, 1},
+		"speeding up in a straight line": {slowly, arcing(0.5, 0), arcing(1, 0), 0.3, true, 1},
+		// A spread of 0.36 m: one at each end of the take-up, two in it and the latest; then two quicker starts and the prompt one.
+		"a swerve":                             {slowly, arcing(1, 0), arcing(1, 1), 0.3, true, 8},
 		"a steady turn":                        {unevenly, arcing(0.2, 1), arcing(0.2, 1), 0.3, true, 2},
 		"one more for each quarter of a turn":  {unevenly, arcing(0.05, 4), arcing(0.05, 4), 1, true, 4},
 		"a harder one for each in a long coil": {unevenly, arcing(1, 1), arcing(1, 1), 0.3, true, 4},
@@ -211,6 +213,14 @@ func TestAPhaseIsCutByHowFarItTurnsAndRuns(t *testing.T) {
 	assert.Equal(t, 3.0, wheels.cuts(arcing(1.5, 0.7), arcing(1, 0), 0.8), "1.6 m is over three times its reach")
 	assert.Zero(t, wheels.cuts(arcing(1.5, 0), arcing(1, 0), 0.8), "a straight stop does not spiral")
 	assert.Zero(t, even.cuts(arcing(1.5, 0.7), arcing(1, 0), 0.8), "nor does an even one")
+}
+
+func TestErrorsAddUpAlongABranch(t *testing.T) {
+	s, p := disc(0.5), &path{tip: waypoint{pose: geom.Origin2()}}
+	s.glide(p, arcing(1, 0), arcing(0, 1), 0.25, modelError)
+	once := p.slack
+	s.glide(p, arcing(1, 0), arcing(0, 1), 0.25, modelError)
+	assert.InEpsilon(t, 2*once, p.slack, 1e-12)
 }
 
 func TestAWallIsIndexedIntoSmallLeaves(t *testing.T) {

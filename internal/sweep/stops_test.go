@@ -57,6 +57,14 @@ func TestAFastCartMayBrakeHarderThanItsProfileSays(t *testing.T) {
 	assert.Less(t, furthestOut, margin)
 }
 
+func TestAQuickStartMayBeStoppedEarlyAndHard(t *testing.T) {
+	o := &oracle{
+		corners: []complex128{0.3 + 0.2i, -0.3 + 0.2i, -0.3 - 0.2i, 0.3 - 0.2i}, braking: 1.5, turnBraking: 7, wheels: true,
+		measured: twist{2, 0.1}, command: twist{2, 1.66}, lead: 0.1, hold: 0.4,
+	}
+	assert.Less(t, o.outside(t, nil, 0, func() { o.chasing(1, 0.14, 1.83, 1.83) }), margin)
+}
+
 func TestStopsBetweenThoseLaidStayWithinTheMargin(t *testing.T) {
 	r, atItsRates, quicker := rand.New(rand.NewPCG(13, 14)), 0.0, 0.0
 	for i := range 4 * cases(625) {
