@@ -30,6 +30,14 @@ func TestRetreatFromAWalkerKeepsThemBehind(t *testing.T) {
 	}
 }
 
+func TestADiscMayNotPassASpinOffAsARetreat(t *testing.T) {
+	for turn, moves := range map[float64]bool{0.2: true, 2.5: false} {
+		people := []detection{{"person", 0.9, -0.4, 0}}
+		r := withPeople(t, &people, "footprint: [[0.038, 0.089], [-0.033, 0.089], [-0.102, 0.07], [-0.102, -0.07], [-0.033, -0.089], [0.038, -0.089]]", "radius: 0.1")
+		assert.Equal(t, moves, r.settled(0.08, turn) > 0, r.why())
+	}
+}
+
 func TestAMeasuredWallAccountsForTooCloseReadings(t *testing.T) {
 	speed := func(before func(float64) float64) float64 {
 		r := newRig(t)

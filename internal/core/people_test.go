@@ -16,8 +16,8 @@ type detection struct {
 	score, x, y float64
 }
 
-func withPeople(t *testing.T, people *[]detection) *rig {
-	r := newRig(t, "", "people: {topic: people, ignore: [pallet]}", "max_speed: 0.22", "max_speed: 1")
+func withPeople(t *testing.T, people *[]detection, edits ...string) *rig {
+	r := newRig(t, append(edits, "", "people: {topic: people, ignore: [pallet]}", "max_speed: 0.22", "max_speed: 1")...)
 	r.each = func() {
 		m := &msgs.Detection3DArray{Header: r.header("odom")}
 		for _, p := range *people {

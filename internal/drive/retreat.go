@@ -23,7 +23,7 @@ func (j *judge) recedes(command geom.Velocity, p geom.Vec2) bool {
 			return false
 		}
 	}
-	swing := command.TurnRate() * (body.Reach - body.Radius)
+	swing := command.TurnRate() * body.Reach // of a disc too, whose wheels may turn it before they move it
 	boundary, outward := body.Nearest(p)
 	return -command.Linear.Dot(p) > (swing+leastSlope*command.Speed())*p.Len() &&
 		-command.At(boundary).Dot(outward) > leastSlope*(swing+command.Speed())
