@@ -42,6 +42,11 @@ def test_the_dead_man_shares_no_memory_with_the_shield(robot):
     assert "/dev/shm/fast" not in Path(f"/proc/{robot.dead_man.popen.pid}/maps").read_text()
 
 
+def test_a_shield_with_only_a_lidar_shares_no_memory_with_the_base(robot):
+    """The base's driver would hang on a lock that a dying shield held, and not hear the dead man."""
+    assert "/dev/shm/fast" not in Path(f"/proc/{robot.shield.popen.pid}/maps").read_text()
+
+
 def test_an_estop_outlasts_a_kill_until_it_is_reset(graph, robot):
     robot.drive(0.1)
     button = graph.send("/shield/estop", Bool(data=True), LATCHED)
