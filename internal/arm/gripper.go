@@ -80,10 +80,7 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 			proposal.force = settings.MaxForce
 		}
 		m.gate.Decide(proposal, m.world, d)
-		force := proposal.force
-		if highest, capped := d.Cap(m.gate.Slot("grip_force")); capped {
-			force = min(force, highest)
-		}
+		force := d.Lowered(m.gate.Slot("grip_force"), proposal.force)
 		if command.MaxEffort = force / settings.ForcePerEffort; force == 0 {
 			d.Refuse(malformedRule, "The force is capped at zero, which the controller would take for no limit")
 		}

@@ -55,7 +55,7 @@ type hazard struct {
 }
 
 func hazards() map[string]hazard {
-	front := msgs.Pose{Position: msgs.Point{X: 0.3}, Orientation: yawed(0)}
+	front := msgs.Pose{Position: msgs.Point{X: 0.3}, Orientation: msgs.Yaw(0)}
 	blocked := func(r *rig) { r.ranges = ahead(0.3, -inf); r.sense() }
 	return map[string]hazard{
 		"scan":     {topic: "scan", message: func(r *rig) msgs.Message { r.ranges = ahead(0.3, 0.08); return r.scan() }},
@@ -64,7 +64,7 @@ func hazards() map[string]hazard {
 			r.ranges = ahead(0.3, 0.08)
 			r.each = func() { r.send("scan", r.scan()) }
 			return &msgs.TFMessage{Transforms: []msgs.TransformStamped{{
-				Header: r.header("base_footprint"), ChildFrameID: "base_scan", Transform: msgs.Transform{Translation: msgs.Vector3{X: lidarX}, Rotation: yawed(0)},
+				Header: r.header("base_footprint"), ChildFrameID: "base_scan", Transform: msgs.Transform{Translation: msgs.Vector3{X: lidarX}, Rotation: msgs.Yaw(0)},
 			}}}
 		}, moved: "Translation.X"},
 		"command": {topic: "cmd_vel_in", message: func(r *rig) msgs.Message { blocked(r); return twist(0.2, 0) }},
@@ -76,7 +76,7 @@ func hazards() map[string]hazard {
 			return r.cloud(usual(), floor(0.05, 0.1, 0.4))
 		}, moved: "Offset"},
 		"grid": {topic: "grid", edits: []string{"", "  - {name: grid, type: grid, topic: grid}"}, message: func(r *rig) msgs.Message {
-			origin := msgs.Pose{Position: msgs.Point{X: -0.05, Y: -0.025}, Orientation: yawed(0)}
+			origin := msgs.Pose{Position: msgs.Point{X: -0.05, Y: -0.025}, Orientation: msgs.Yaw(0)}
 			return &msgs.OccupancyGrid{Header: r.header("odom"), Info: msgs.MapMetaData{Resolution: 0.05, Width: 3, Height: 1, Origin: origin}, Data: []int8{0, 0, 100}}
 		}, moved: "Position.X"},
 		"poses": {topic: "people", edits: []string{"", "people: {type: poses, topic: people}"}, message: func(r *rig) msgs.Message {
@@ -151,7 +151,7 @@ func FuzzEvidence(f *testing.F) {
 		if r.inputs[topic].Topic == "" {
 			return
 		}
-		r.mount("base_footprint", "camera_optical_frame", msgs.Vector3{}, yawed(0))
+		r.mount("base_footprint", "camera_optical_frame", msgs.Vector3{}, msgs.Yaw(0))
 		r.deliver(topic, cdr)
 		r.run(100*ms, 0.2, 0)
 		r.core.Markers(r.now)

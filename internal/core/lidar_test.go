@@ -65,7 +65,7 @@ func TestASteadyPolicyCapIsNotBlamedOnTheRamp(t *testing.T) {
 
 func TestUntrustedBeamsAreNotFree(t *testing.T) {
 	r := coldRig(t, "no_return_range: 0.5", "no_return_range: 0")
-	r.mount("base_footprint", "base_scan", msgs.Vector3{X: lidarX}, yawed(0))
+	r.mount("base_footprint", "base_scan", msgs.Vector3{X: lidarX}, msgs.Yaw(0))
 	r.ranges = ahead(1, 0)
 	speed := r.settled(0.2, 0)
 	assert.Less(t, 0.19*speed+speed*speed/2/0.8, 0.032, "it must stop a cell short of where the blind ring ends")

@@ -123,13 +123,9 @@ func (r *rig) mount(parent, child string, at msgs.Vector3, turn msgs.Quaternion)
 
 func (r *rig) odometry() *msgs.Odometry {
 	m := &msgs.Odometry{Header: r.header("odom"), ChildFrameID: "base_footprint"}
-	m.Pose.Pose = msgs.Pose{Position: msgs.Point{X: r.x, Y: r.y}, Orientation: yawed(r.yaw)}
+	m.Pose.Pose = msgs.Pose{Position: msgs.Point{X: r.x, Y: r.y}, Orientation: msgs.Yaw(r.yaw)}
 	m.Twist.Twist = r.measured
 	return m
-}
-
-func yawed(yaw float64) msgs.Quaternion {
-	return msgs.Quaternion{Z: math.Sin(yaw / 2), W: math.Cos(yaw / 2)}
 }
 
 func (r *rig) scan() *msgs.LaserScan {

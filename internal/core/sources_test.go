@@ -174,7 +174,7 @@ func TestRealCloud(t *testing.T) {
 		"", "zones: [{name: far, type: slow, radius: 8, ratio: 1}]") // keeps returns out to 8 m
 	r.ranges = all(inf)
 	r.sense()
-	r.mount("base_footprint", "lidar_link", msgs.Vector3{Z: 1}, yawed(0))
+	r.mount("base_footprint", "lidar_link", msgs.Vector3{Z: 1}, msgs.Yaw(0))
 	m.Header.Stamp = msgs.TimeOf(r.now.ROS)
 	r.send("points", &m)
 
@@ -242,7 +242,7 @@ func TestRange(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "", "  - {name: sonar, type: range, topic: sonar}")
-			r.mount("base_footprint", "sonar", msgs.Vector3{X: 0.038}, yawed(0))
+			r.mount("base_footprint", "sonar", msgs.Vector3{X: 0.038}, msgs.Yaw(0))
 			m := msgs.Range{FieldOfView: float32(c.view), MinRange: float32(c.low), MaxRange: float32(c.high), Range: float32(c.reading), HasVariance: c.jazzy}
 			r.each = func() { m.Header = r.header("sonar"); r.send("sonar", &m) }
 			assert.Equal(t, c.moves, r.settled(0.2, 0) > 0, r.why())
@@ -257,7 +257,7 @@ func TestOccupancyGrid(t *testing.T) {
 	for value, rule := range map[int8]string{0: "", 64: "", 100: "stopping_distance", -1: "unseen_space"} {
 		r := coldRig(t, "type: scan", "type: grid", "min_range: 0.12", "", "no_return_range: 0.5", "")
 		m := &msgs.OccupancyGrid{Data: make([]int8, 40*40)}
-		m.Info = msgs.MapMetaData{Resolution: 0.05, Width: 40, Height: 40, Origin: msgs.Pose{Position: msgs.Point{X: 6, Y: -1}, Orientation: yawed(math.Pi / 2)}}
+		m.Info = msgs.MapMetaData{Resolution: 0.05, Width: 40, Height: 40, Origin: msgs.Pose{Position: msgs.Point{X: 6, Y: -1}, Orientation: msgs.Yaw(math.Pi / 2)}}
 		for i := range 40 * 16 { // the grid is turned a quarter, so its first 16 rows lie from x = 6 down to 5.2
 			m.Data[i] = value
 		}
@@ -287,7 +287,7 @@ func TestUnusableGrid(t *testing.T) {
 	} {
 		r := newRig(t, "", "  - {name: grid, type: grid, topic: grid}")
 		m := &msgs.OccupancyGrid{Header: r.header("odom"), Data: make([]int8, 500*500)}
-		m.Info = msgs.MapMetaData{Resolution: c.resolution, Width: 500, Height: 500, Origin: msgs.Pose{Position: msgs.Point{X: -0.05, Y: -0.9}, Orientation: yawed(0)}}
+		m.Info = msgs.MapMetaData{Resolution: c.resolution, Width: 500, Height: 500, Origin: msgs.Pose{Position: msgs.Point{X: -0.05, Y: -0.9}, Orientation: msgs.Yaw(0)}}
 		for i := range m.Data {
 			if c.cell(i%500, i/500) {
 				m.Data[i] = 100
@@ -303,7 +303,7 @@ func TestSensorWhoseTransformLapses(t *testing.T) {
 	r := coldRig(t)
 	r.each = func() {
 		r.send("/tf", &msgs.TFMessage{Transforms: []msgs.TransformStamped{
-			{Header: r.header("base_footprint"), ChildFrameID: "base_scan", Transform: msgs.Transform{Rotation: yawed(0)}},
+			{Header: r.header("base_footprint"), ChildFrameID: "base_scan", Transform: msgs.Transform{Rotation: msgs.Yaw(0)}},
 		}})
 	}
 	require.Equal(t, 0.2, r.settled(0.2, 0))

@@ -28,7 +28,7 @@ func squareMask(t *testing.T, mode string, pixel byte) string {
 
 func withZone(t *testing.T, zone string) *rig {
 	r := newRig(t, "", "zones: [{name: bay, "+zone+"}]", "max_speed: 0.22", "max_speed: 0.5")
-	r.mount("map", "odom", msgs.Vector3{X: 10}, yawed(0))
+	r.mount("map", "odom", msgs.Vector3{X: 10}, msgs.Yaw(0))
 	return r
 }
 
@@ -136,16 +136,16 @@ func TestRobotFixedZones(t *testing.T) {
 func TestAJumpOfTheLocaliserDecidesAgainAtOnce(t *testing.T) {
 	r := withZone(t, "type: keep_out, "+square)
 	require.Equal(t, 0.2, r.settled(0.2, 0))
-	r.mount("map", "odom", msgs.Vector3{X: 10.1}, yawed(0))
+	r.mount("map", "odom", msgs.Vector3{X: 10.1}, msgs.Yaw(0))
 	assert.Equal(t, 0.2, r.out.Linear.X)
-	r.mount("map", "odom", msgs.Vector3{X: 10.95}, yawed(0))
+	r.mount("map", "odom", msgs.Vector3{X: 10.95}, msgs.Yaw(0))
 	r.requireStopped("keep_out_zone")
 }
 
 func TestBaseMayLeaveWhereASpeedMaskAllowsNoSpeed(t *testing.T) {
 	r := withZone(t, "type: speed, mask_base: 100, mask_multiplier: -1, mask_percent: true, "+squareMask(t, "raw", 100))
 	r.drive(80, 0.5, func() { require.Less(t, r.x+0.038, 1.0) })
-	r.mount("map", "odom", msgs.Vector3{X: 10.05}, yawed(0))
+	r.mount("map", "odom", msgs.Vector3{X: 10.05}, msgs.Yaw(0))
 	assert.Zero(t, r.settled(0.5, 0))
 	r.drive(40, -0.5, func() {})
 	assert.Less(t, r.x, 0.5, r.why())
@@ -156,7 +156,7 @@ func TestALongBaseBacksItsNoseOutOfAKeepOutZone(t *testing.T) {
 		// The zone runs along the left, nearer to the axle than where it crosses ahead.
 		r := newRig(t, "", "zones: [{name: bay, type: keep_out, polygon: [[-2, 0.25], [0.55, 0.25], [0.55, -1], [2, -1], [2, 1], [-2, 1]]}]",
 			"[[0.038, 0.089]", "[[0.6, 0.089]", "[0.038, -0.089]]", "[0.6, -0.089]]")
-		r.mount("map", "odom", msgs.Vector3{}, yawed(0))
+		r.mount("map", "odom", msgs.Vector3{}, msgs.Yaw(0))
 		r.yaw = yaw
 		r.settled(0.2, 0)
 		r.requireStopped("keep_out_zone")

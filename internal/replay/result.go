@@ -6,6 +6,7 @@ import (
 
 	"motionshield/internal/arm"
 	"motionshield/internal/drive"
+	"motionshield/internal/geom"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
@@ -88,7 +89,7 @@ func motionOf(message msgs.Message) (m Motion) {
 	case *msgs.JointTrajectory:
 		m.JointSpeed = fastestJoint(command.Points)
 	}
-	if sum := m.Speed + m.TurnRate + m.JointSpeed; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if !geom.Finite(m.Speed + m.TurnRate + m.JointSpeed) {
 		return Motion{}
 	}
 	return m

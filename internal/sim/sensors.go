@@ -155,8 +155,7 @@ func (s *Sim) deliver() {
 }
 
 func poseMessage(pose geom.Pose2) msgs.Pose {
-	half := geom.Unit(pose.Heading.Angle() / 2)
-	return msgs.Pose{Position: msgs.Point{X: pose.At.X, Y: pose.At.Y}, Orientation: msgs.Quaternion{Z: half.Y, W: half.X}}
+	return msgs.Pose{Position: msgs.Point{X: pose.At.X, Y: pose.At.Y}, Orientation: msgs.Yaw(pose.Heading.Angle())}
 }
 
 // TwistOf writes a velocity as a message.

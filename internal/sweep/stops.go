@@ -14,8 +14,8 @@ const (
 )
 
 // between is how many stops to add across a spread. What they leave out falls with the square of their number.
-func between(spread, spacing float64) float64 {
-	return min(mostBetween, math.Floor(math.Sqrt(spread/spacing)))
+func between(spread float64) float64 {
+	return min(mostBetween, math.Floor(math.Sqrt(spread/stopSpacing)))
 }
 
 // takeUp lays a base that needs time to change its velocity.
@@ -44,7 +44,7 @@ func (t *takeUp) lay(m *Motion, target geom.Velocity, all bool) {
 	if spread <= stopSpacing {
 		return
 	}
-	rates := 1 + between(spread, stopSpacing)
+	rates := 1 + between(spread)
 	if t.harder(target) > 0 { // a quick start reaches the turn sooner, so its early stops spiral in from further back
 		latest := t.rest
 		t.path.tip, t.rest = start, first
@@ -73,7 +73,7 @@ func (t *takeUp) follow(m *Motion, target geom.Velocity, share float64, early bo
 		change, stretches, spread := phase.rate.Scale(seconds), 1.0, 0.0
 		if early {
 			spread = s.spread(v, change, seconds)
-			stretches += max(between(spread, stopSpacing), t.cuts(v, change, seconds))
+			stretches += max(between(spread), t.cuts(v, change, seconds))
 		}
 		step := change.Scale(1 / stretches)
 		for i := range int(stretches) {
@@ -105,7 +105,7 @@ func (t *takeUp) harder(v geom.Velocity) float64 {
 	if t.actuation == Together {
 		return 0
 	}
-	return between(t.sweeper.departure(&Motion{Measured: v}, v)/generosity, stopSpacing)
+	return between(t.sweeper.departure(&Motion{Measured: v}, v) / generosity)
 }
 
 // stops lays a stop, and its harder ones.
