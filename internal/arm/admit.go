@@ -64,7 +64,7 @@ func (m *Machine) admit(now machine.Now, r *request, d *gate.Decision) *plan {
 		d.Deny("reach", stopFirstRule, "The arm is moving on no checked path, so it stops first")
 		return nil
 	} else if !p.atRest {
-		p.handover = m.handover(now, r)
+		p.handover = m.handover(now)
 	}
 	position, velocity := m.origin(p)
 	points, refusal := m.fromArm(m.timed(r, p), position, velocity)

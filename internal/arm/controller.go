@@ -16,6 +16,9 @@ func (m *Machine) delivery(now machine.Now) time.Duration {
 	return m.clock() + m.sink.Elapsed(now) + m.settings.Latency.Duration()
 }
 
+// parting is the soonest that the arm can leave its course: the dead man may have to stand in for the shield first.
+func (m *Machine) parting(now machine.Now) time.Duration { return m.delivery(now) + machine.Grace }
+
 // start hands an admitted plan to the controller.
 //
 // It is always stamped, so the controller runs the very curve that was checked at a time that is known, and a later
@@ -29,10 +32,10 @@ func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 		before := m.motion.course
 		mo.before, m.motion = &before, mo
 		mo.running(m.clock() - m.trackingWindow() - m.joints.MaxAge).before = nil
-		return m.send(now, mo, m.trajectory(mo.remainder(m.clock())))
+		return m.send(now, mo, m.trajectory(mo.remainder(m.clock())), false)
 	}
-	mo.epoch, m.motion = m.delivery(now), mo
-	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)))
+	mo.epoch, m.motion = m.parting(now), mo
+	return m.send(now, mo, m.trajectory(mo.epoch, spline.Slowed(p.curve.Points, p.rate)), false)
 }
 
 // changeRate keeps to the old schedule for as long as the new one may take to arrive.
@@ -40,24 +43,22 @@ func (m *Machine) changeRate(now machine.Now, mo *motion, rate float64) msgs.Mes
 	if m.lapsed(now, mo) { // during the decision that led here
 		return nil
 	}
-	from := m.delivery(now)
-	if rate > mo.rate {
-		from = m.unopposed(from)
-	}
+	from := m.parting(now)
 	if mo.rate, mo.roomyRate = rate, 0; rate == 0 {
 		mo.heldSince = now.Mono
 	}
 	mo.schedule = mo.schedule.Changed(mo.at(from), rate, m.model.Limits.Acceleration)
+	_, held := m.world.Held() // the node may be about to exit
+	return m.send(now, mo, m.rest(mo, from), held && mo.request.goal != nil)
+}
+
+// rest is what is left of a motion, for the controller to have by a time.
+func (m *Machine) rest(mo *motion, arrival time.Duration) *msgs.JointTrajectory {
 	stamp, points := mo.remainder(m.clock())
-	if _, complete := mo.schedule.End(); !complete || mo.over(from) {
-		points = holding(points, (from - stamp).Seconds())
+	if _, complete := mo.schedule.End(); !complete || mo.over(arrival) {
+		points = holding(points, (arrival - stamp).Seconds())
 	}
-	rest := m.trajectory(stamp, points)
-	if _, held := m.world.Held(); held && mo.request.goal != nil {
-		// The node may be about to exit. Both copies carry one stamp, so their order does not matter.
-		m.sink.Publish(m.settings.TrajectoryTopic(), rest)
-	}
-	return m.send(now, mo, rest)
+	return m.trajectory(stamp, points)
 }
 
 // freeze holds an arm that has left its path where it is. It brakes from the measured velocity, but from no more
@@ -74,10 +75,9 @@ func (m *Machine) freeze(now machine.Now, mo *motion, end *outcome) msgs.Message
 	mo.frozen, mo.rate = true, 0
 	m.end(now, mo, end)
 	hold := m.trajectory(0, []spline.Point{rest})
-	if m.controller.Unanswered() { // so another goal may be lost too
-		m.sink.Publish(m.settings.TrajectoryTopic(), hold)
-	}
-	return m.send(now, mo, hold)
+	mo.hold = hold
+	defer func() { mo.hold = nil }()
+	return m.send(now, mo, hold, m.controller.Unanswered()) // another goal may be lost too
 }
 
 func (m *Machine) trajectory(stamp time.Duration, points []spline.Point) *msgs.JointTrajectory {
@@ -93,14 +93,26 @@ func (m *Machine) trajectory(stamp time.Duration, points []spline.Point) *msgs.J
 	return t
 }
 
-// send uses the interface that the request came by, unless a message on the topic could overtake a goal. A stop is a new goal,
+// send changes the arm's course. A stop that must not be lost as a goal also goes by topic; the copies' order does not matter.
+func (m *Machine) send(now machine.Now, mo *motion, t *msgs.JointTrajectory, alsoByTopic bool) msgs.Message {
+	if !m.announce(now) {
+		return nil
+	}
+	if alsoByTopic {
+		m.sink.Publish(m.settings.TrajectoryTopic(), t)
+	}
+	m.transmit(now, mo, t)
+	return t
+}
+
+// transmit uses the interface that the request came by, unless a message on the topic could overtake a goal. A stop is a new goal,
 // never a cancel, which holds without a ramp.
-func (m *Machine) send(now machine.Now, mo *motion, t *msgs.JointTrajectory) msgs.Message {
+func (m *Machine) transmit(now machine.Now, mo *motion, t *msgs.JointTrajectory) {
 	asked := mo.request.asked
 	if asked == nil && !m.controller.Unanswered() {
 		m.controller.Forget()
 		m.sink.Publish(m.settings.TrajectoryTopic(), t)
-		return t
+		return
 	}
 	goal := &msgs.FollowJointTrajectoryGoal{Trajectory: *t}
 	if _, complete := mo.schedule.End(); complete && !mo.frozen && asked != nil {
@@ -118,7 +130,6 @@ func (m *Machine) send(now machine.Now, mo *motion, t *msgs.JointTrajectory) msg
 		}
 		m.supervise(now)
 	})
-	return t
 }
 
 // controllerFailed passes on the controller's own result. A controller that gives up holds the arm itself; one

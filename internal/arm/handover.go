@@ -25,13 +25,9 @@ func (m *Machine) origin(p *plan) (position, velocity []float64) {
 	return position, velocity
 }
 
-// handover is when a moving arm can leave its course for a request. A stream's point cannot wait for the will.
-func (m *Machine) handover(now machine.Now, r *request) time.Duration {
-	earliest := max(m.delivery(now)+handoverAllowance, m.motion.epoch)
-	if r.left(m.clock()) <= streamPeriod {
-		return earliest
-	}
-	return m.unopposed(earliest)
+// handover is when a moving arm can leave its course for a new one.
+func (m *Machine) handover(now machine.Now) time.Duration {
+	return max(m.parting(now)+handoverAllowance, m.motion.epoch)
 }
 
 // hindrance says why a plan that is safe in itself cannot be started, if it cannot.
@@ -42,7 +38,7 @@ func (m *Machine) hindrance(now machine.Now, p *plan) (rule, because string) {
 	case p.atRest:
 	case p.rate < 1 || m.cornersTooSoon(p):
 		return stopFirstRule, "The arm cannot join this trajectory at its present speed, so it stops first"
-	case m.delivery(now) > p.handover || m.overdue(now) > 0:
+	case m.parting(now) > p.handover || m.overdue(now) > 0:
 		return stopFirstRule, "The trajectory took too long to check for a moving arm to join it, so the arm stops first"
 	}
 	return "", ""

@@ -41,6 +41,7 @@ type Machine struct {
 	gripper    *gripper // nil without one
 	motion     *motion  // nil while idle
 	will       *will    // nil if the dead man has none
+	announced  *will    // that went before the latest command
 	waiting    *request // until the arm has stopped
 	last       outcome
 

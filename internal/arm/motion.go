@@ -30,9 +30,10 @@ type motion struct {
 	roomyRate  float64       // the lowest allowed since then; zero if there is no room
 	heldSince  time.Duration // monotonic; since when it has been stopped, or waiting to confirm its end
 
-	ending  *outcome // set once it is being stopped for good
-	frozen  bool     // the arm has left the path, and has been told to hold where it is
-	arrived bool     // the controller has reported success
+	ending  *outcome     // set once it is being stopped for good
+	frozen  bool         // the arm has left the path, and has been told to hold where it is
+	hold    msgs.Message // a freeze, while it is announced
+	arrived bool         // the controller has reported success
 }
 
 // clock is the controller's time. Joint states count, because a simulator's /clock can lag them by 0.1 s.
@@ -175,7 +176,7 @@ func (m *Machine) end(now machine.Now, mo *motion, end *outcome) (sent msgs.Mess
 		mo.ending, mo.heldSince = end, now.Mono
 	}
 	if mo == m.motion && mo.rate > 0 && !mo.frozen {
-		mo.course = *mo.running(m.delivery(now)) // a takeover that has yet to begin is called off
+		mo.course = *mo.running(m.parting(now)) // a takeover that has yet to begin is called off
 		return m.changeRate(now, mo, 0)
 	}
 	return nil

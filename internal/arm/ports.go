@@ -48,7 +48,7 @@ func (m *Machine) Ports() machine.Ports {
 			{Topic: a.Name + trajectoryTopic, Type: trajectory, Proposes: true, Receive: m.receiveTrajectory},
 			{Topic: a.JointStates, Type: m.joints.message.TypeName(), Delivery: machine.Queued, Required: true, Receive: m.receiveJoints},
 		},
-		Outputs: []machine.Output{{Topic: a.TrajectoryTopic(), Type: trajectory, Actuator: true, LastWill: m.lastWill}},
+		Outputs: []machine.Output{{Topic: a.TrajectoryTopic(), Type: trajectory, Actuator: true, LastWill: m.lastWill, Overridden: m.overridden}},
 	}
 	if a.URDF == "" {
 		ports.Inputs = append(ports.Inputs, machine.Input{

@@ -12,8 +12,6 @@ const (
 	lapseReason = "The shield's heartbeat lapsed, so the dead man stopped the arm"
 	// An arm that has sped up for one timeout of the dead man's can be back in this many, within the same acceleration.
 	returnTimeouts = 5
-	// longestWait bounds how long a takeover waits for the will, since the old path is not decided again meanwhile.
-	longestWait = 150 * time.Millisecond
 )
 
 // will is what the dead man would make of the arm if the latest heartbeat were the last.
@@ -28,6 +26,9 @@ func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	mo, timeout := m.motion, m.profile.DeadMan.Timeout.Duration()
 	next := &will{expiry: now.Mono + m.sink.Elapsed(now) + timeout, due: m.delivery(now) + timeout}
 	switch {
+	case mo != nil && mo.hold != nil:
+		m.will = nil
+		return mo.hold
 	case mo == nil || mo.frozen:
 		return m.standingWill(next)
 	case mo.jumps != m.world.Jumps:
@@ -42,8 +43,8 @@ func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	return m.trajectory(stamp, holding(points, (next.due-stamp).Seconds()))
 }
 
-// standingWill keeps an idle arm where it is. Without one, a shield that died between sending a trajectory and its
-// next heartbeat would leave the arm to run all of it.
+// standingWill keeps an idle arm where it is. Without one, a shield whose announcement of a trajectory was lost, and
+// which then died, would leave the arm to run all of it.
 func (m *Machine) standingWill(next *will) msgs.Message {
 	if _, obstructed := m.obstructed(); obstructed || !m.atRest() {
 		m.will = nil
@@ -78,11 +79,24 @@ func (m *Machine) lapsed(now machine.Now, mo *motion) bool {
 	return true
 }
 
-// unopposed is the earliest time from a given one at which the arm can leave its course without the will undoing that.
-// The dead man holds the old will until the next heartbeat, which may never come.
-func (m *Machine) unopposed(earliest time.Duration) time.Duration {
-	if m.will == nil || m.will.due > earliest+longestWait {
-		return earliest
+// announce gives the dead man the will of a new course before the controller gets that course. If the shield dies
+// between the two or just after, the dead man publishes the will before the old course and the new one part.
+// It is false if the dead man's timeout has run out meanwhile, when the command would throw a braking arm forward.
+func (m *Machine) announce(now machine.Now) bool {
+	m.sink.Announce(now, m.settings.TrajectoryTopic())
+	m.announced = m.will
+	return m.overdue(now) <= 0
+}
+
+// overridden sends the course again, since the controller may have got the announced will after the command.
+// Once that will may have begun to brake, it is too late, and the motion ends as for any lapse.
+func (m *Machine) overridden(now machine.Now) {
+	mo, latest := m.motion, m.will
+	if mo == nil || mo.frozen || mo.jumps != m.world.Jumps || m.announced == nil {
+		return
 	}
-	return max(earliest, m.will.due)
+	if m.will = m.announced; !m.lapsed(now, mo) {
+		m.will = latest
+		m.transmit(now, mo, m.rest(mo, m.delivery(now)))
+	}
 }

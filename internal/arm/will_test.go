@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
+	"motionshield/internal/deadman"
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
@@ -71,41 +72,7 @@ func timingOut(after profile.Seconds) change {
 	return func(p *profile.Profile) { p.DeadMan.Timeout = after }
 }
 
-// The shield hangs just after it has sent a trajectory, so the dead man has only the will from before that.
-func TestAWillFromBeforeATakeoverStopsTheArmWithoutAStep(t *testing.T) {
-	for _, delay := range []float64{0, 0.02, 0.046} {
-		for sinceTick, timeout := range map[float64]profile.Seconds{0: 0.15, 0.018: 0.07} {
-			r := start(t, timingOut(timeout))
-			r.Delay = seconds(delay)
-			r.move(pose(pan, 2), 2)
-			r.Run(seconds(0.7 + sinceTick))
-			goal := r.Follow(r.onward(pose(pan, -1), 2.5))
-			require.True(t, r.fresh.Verdict.Admits(), r.fresh.Reason())
-			r.Hung = true
-			require.True(t, r.RunUntil(seconds(0.6), r.still))
-			stopped := r.Position[pan]
-			r.Hung = false
-			r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "dead man")
-			assert.InDelta(t, stopped, r.Position[pan], 1e-6)
-			r.smooth()
-		}
-	}
-}
-
-func TestAWillFromBeforeAResumeLeavesTheArmAtRest(t *testing.T) {
-	r := start(t, timingOut(0.15))
-	r.swing()
-	r.Run(seconds(1.5))
-	r.People = []msgs.Detection3D{armsim.Person(0, 0.8)}
-	r.Run(seconds(1))
-	paused := r.Position[pan]
-	r.People, r.OnRecord = nil, func(record *machine.Record) { r.Hung = r.Hung || record.Output != nil }
-	r.onStep = func() { require.Equal(t, paused, r.Position[pan]) }
-	r.Run(seconds(2))
-	assert.True(t, r.Hung)
-}
-
-func TestAShieldThatDiesAsAMoveStartsLeavesTheArmWhereItWas(t *testing.T) {
+func TestAMoveThatTheDeadManNeverHeardOfLeavesTheArmWhereItWas(t *testing.T) {
 	for name, before := range map[string]func(*rig){
 		"idle": func(*rig) {},
 		"at the end of a move": func(r *rig) {
@@ -116,7 +83,7 @@ func TestAShieldThatDiesAsAMoveStartsLeavesTheArmWhereItWas(t *testing.T) {
 		for _, delay := range []float64{0, 0.046} {
 			r := start(t)
 			before(r)
-			r.Delay = seconds(delay)
+			r.Delay, r.Silent[deadman.HeartbeatTopic] = seconds(delay), true
 			r.move(pose(pan, 1), 1.2)
 			r.Hung = true
 			r.onStep = func() { require.Less(t, r.Position[pan], 0.03, name) }

@@ -63,24 +63,25 @@ type Rig struct {
 	GoalsLost bool            // on their way to the controllers
 	GoalDelay time.Duration   // of a call, beyond Delay
 	Hung      bool            // the shield gets no events, so the dead man acts
+	Killed    bool            // nothing more leaves the shield, even from the event that it is in
 	Busy      time.Duration   // how long each decision seems to take
 	Silent    map[string]bool // topics that are not sent
 
-	OnStep    func()
-	OnJoints  func(*msgs.JointState) // may spoil the message
-	OnRecord  func(*machine.Record)
-	OnPublish func(topic string, message msgs.Message)
+	OnStep      func()
+	OnSend      func()                 // before each heartbeat, and each message to a controller
+	OnAnnounced func()                 // between a command's heartbeat and the command
+	OnJoints    func(*msgs.JointState) // may spoil the message
+	OnRecord    func(*machine.Record)
+	OnPublish   func(topic string, message msgs.Message)
 
-	profile     *profile.Profile
-	ports       machine.Ports
-	commanded   [][2][]float64 // recent positions and velocities, oldest first
-	due         []event
-	will        []byte
-	willChanged bool
-	beat        time.Duration
-	served      [2]served // by the arm's controller and the gripper's
-	fingersTo   float64
-	goals       uint64
+	profile   *profile.Profile
+	ports     machine.Ports
+	commanded [][2][]float64 // recent positions and velocities, oldest first
+	due       []event
+	deadMan   deadMan
+	served    [2]served // by the arm's controller and the gripper's
+	fingersTo float64
+	goals     uint64
 }
 
 type event struct {
@@ -103,7 +104,7 @@ func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64)
 	if r.Core, err = core.New(p, rules, r); err != nil {
 		return nil, err
 	}
-	r.ports = r.Core.Ports()
+	r.ports, r.deadMan.Timeout = r.Core.Ports(), p.DeadMan.Timeout.Duration()
 	if urdf != "" {
 		r.Send(p.Arm.DescriptionTopic, &msgs.String{Data: urdf})
 	}
@@ -134,10 +135,7 @@ func (r *Rig) Run(span time.Duration) { r.RunUntil(span, func() bool { return fa
 // RunUntil lets time pass until a condition holds, or for at most a span, and reports whether it holds.
 func (r *Rig) RunUntil(span time.Duration, done func() bool) bool {
 	for end := r.Time + span; r.Time < end && !done(); {
-		if r.willChanged && !r.Hung {
-			r.heartbeat()
-		}
-		r.willChanged = false
+		r.endEvent()
 		r.Time += Step
 		r.move()
 		for len(r.due) > 0 && r.due[0].at <= r.Time {
@@ -202,29 +200,12 @@ func (r *Rig) sense() {
 	}
 }
 
-// tick runs the core's timer, and plays the dead man.
 func (r *Rig) tick() {
-	if r.will != nil && r.Time-r.beat > r.profile.DeadMan.Timeout.Duration() {
-		r.toController(r.will)
-		r.will = nil
-	}
-	if r.Hung || r.Time%machine.TickPeriod != 0 {
+	if r.playDeadMan(); r.Hung || r.Time%machine.TickPeriod != 0 {
 		return
 	}
 	if r.Core.Tick(r.Now()); !r.Hung {
-		r.heartbeat()
-	}
-}
-
-// heartbeat follows each tick, and each event in which the arm's controller was sent something.
-func (r *Rig) heartbeat() {
-	r.beat, r.will, r.willChanged = r.Time, nil, false
-	for _, output := range r.ports.Outputs {
-		if output.LastWill == nil {
-			continue
-		} else if will := output.LastWill(r.Now()); will != nil {
-			r.will = msgs.Append(nil, will)
-		}
+		r.Announce(r.Now(), "")
 	}
 }
 

@@ -35,9 +35,8 @@ func (r *Rig) Abort(result *msgs.FollowJointTrajectoryResult) {
 
 // Publish implements machine.Sink.
 func (r *Rig) Publish(topic string, message msgs.Message) {
-	if topic == r.profile.Arm.TrajectoryTopic() {
+	if topic == r.profile.Arm.TrajectoryTopic() && r.sends() {
 		r.toController(msgs.Append(nil, message))
-		r.willChanged = true
 	}
 	if r.OnPublish != nil {
 		r.OnPublish(topic, message)
@@ -68,9 +67,9 @@ func (r *Rig) Call(service string, request msgs.Message, answer func(machine.Now
 	}
 	goal, start := &r.served[1], r.startGripper
 	if strings.HasPrefix(service, r.profile.Arm.Controller+"/") {
-		goal, start, r.willChanged = &r.served[0], r.startArm, true
+		goal, start = &r.served[0], r.startArm
 	}
-	if r.GoalsLost {
+	if !r.sends() || r.GoalsLost {
 		return
 	}
 	r.later(r.GoalDelay, func() {
@@ -117,3 +116,12 @@ func (*Rig) Latch(bool) {}
 
 // Elapsed implements machine.Sink.
 func (r *Rig) Elapsed(machine.Now) time.Duration { return r.Busy }
+
+// sends reports whether the shield lives to send its next message.
+func (r *Rig) sends() bool {
+	if r.OnSend != nil && !r.Killed {
+		r.OnSend()
+	}
+	r.Hung = r.Hung || r.Killed
+	return !r.Killed
+}

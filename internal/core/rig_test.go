@@ -100,7 +100,9 @@ func (r *rig) Call(string, msgs.Message, func(machine.Now, []byte)) {}
 func (r *rig) Record(record *machine.Record) {
 	r.decision, r.principal = record.Decision, record.Principal
 }
-func (r *rig) Latch(stopped bool)                { r.latched = stopped }
+func (r *rig) Latch(stopped bool)         { r.latched = stopped }
+func (*rig) Announce(machine.Now, string) {}
+
 func (r *rig) Elapsed(machine.Now) time.Duration { return r.elapsed }
 
 func (r *rig) deliver(topic string, cdr []byte) {

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"motionshield/internal/machine"
 	"motionshield/pkg/msgs"
 )
 
@@ -48,6 +49,34 @@ func TestWatchPublishesOnlyTheLastWillAndOnlyOnce(t *testing.T) {
 	}
 	assert.Equal(t, map[string][]byte{"/arm": {0xff, 2}}, w.Due(timeout).Wills)
 	assert.Empty(t, w.Due(time.Second).Wills)
+}
+
+func TestWatchPublishesAPendingWillUnlessAnotherHeartbeatFollows(t *testing.T) {
+	wills := map[string][]byte{"/arm": {1}, "/gripper": {2}}
+	for _, followed := range []bool{true, false} {
+		w := Watch{Timeout: timeout}
+		w.Hear(0, Heartbeat{Shield: "a", Wills: wills, Pending: "/arm"})
+		assert.Equal(t, Duties{Confirm: true, Sleep: machine.Grace}, w.Due(0))
+		if followed {
+			w.Hear(ms, Heartbeat{Shield: "a", Wills: wills})
+			assert.Empty(t, w.Due(machine.Grace).Wills)
+			assert.Zero(t, w.Overrides())
+			continue
+		}
+		assert.Equal(t, Duties{Wills: map[string][]byte{"/arm": {1}}, Confirm: true, Sleep: timeout - machine.Grace}, w.Due(machine.Grace))
+		assert.Empty(t, w.Due(timeout-1).Wills)
+		assert.Equal(t, wills, w.Due(timeout).Wills, "the command may have come after the first")
+		assert.Equal(t, 1, w.Overrides())
+	}
+}
+
+func TestLinkReportsEachOverrideOnce(t *testing.T) {
+	link, confirmation := newLink(new(1))
+	var reported []bool
+	for _, confirmation.Overrides = range []int{0, 1, 1, 3, 0, 1} { // the dead man restarts at the fifth
+		reported = append(reported, link.Hear(0, confirmation))
+	}
+	assert.Equal(t, []bool{false, true, false, true, false, true}, reported)
 }
 
 func newLink(ownSubscribers *int) (*Link, Confirmation) {

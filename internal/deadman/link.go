@@ -29,6 +29,7 @@ type Link struct {
 	expiry    time.Duration
 	stranger  string // about a dead man of other actuators
 	discovery discovery
+	overrides int
 }
 
 // discovery is how far one run of the dead man has got with connecting to the subscribers.
@@ -39,15 +40,17 @@ type discovery struct {
 	complete       bool
 }
 
-// Hear takes a confirmation.
-func (l *Link) Hear(now time.Duration, c Confirmation) {
+// Hear takes a confirmation, and reports whether it tells of a new override.
+func (l *Link) Hear(now time.Duration, c Confirmation) (overridden bool) {
 	if !slices.Equal(c.Topics, l.Topics) || len(c.Matched) != len(l.Topics) {
 		l.stranger = fmt.Sprintf("the dead man guards %.200q, not %q: give it the shield's profile and remappings",
 			strings.Join(c.Topics, ", "), strings.Join(l.Topics, ", "))
-		return
+		return false
 	}
 	l.objection = cmp.Or(l.objectionTo(c), l.awaitDiscovery(now, c))
 	l.expiry, l.stranger = now+confirmationLife+l.Timeout, ""
+	overridden, l.overrides = c.Overrides > l.overrides, c.Overrides
+	return overridden
 }
 
 func (l *Link) objectionTo(c Confirmation) string {

@@ -29,6 +29,8 @@ type Heartbeat struct {
 	Topics []string `json:"topics"` // the actuators, after remapping
 	// Wills holds the serialized stop for each actuator that a zero velocity does not stop, such as a moving arm.
 	Wills map[string][]byte `json:"wills,omitempty"`
+	// Pending is the topic on which a command is about to leave. Any later heartbeat says that it has.
+	Pending string `json:"pending,omitempty"`
 }
 
 // Confirmation is the dead man's answer.
@@ -38,6 +40,8 @@ type Confirmation struct {
 	Topics  []string `json:"topics"`
 	Matched []int    `json:"matched"` // subscribers connected to its publisher on each topic
 	Timeout float64  `json:"timeout"` // s
+	// Overrides counts the wills that it has published for a command which stayed pending.
+	Overrides int `json:"overrides,omitempty"`
 }
 
 // Encode wraps a heartbeat or confirmation for its topic.

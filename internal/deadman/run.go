@@ -105,7 +105,9 @@ func (p *process) perform(duties Duties) {
 	if !duties.Confirm {
 		return
 	}
-	confirmation := Confirmation{DeadMan: p.id, Hears: p.watch.Hears(), Topics: p.watch.Topics, Timeout: p.watch.Timeout.Seconds()}
+	confirmation := Confirmation{
+		DeadMan: p.id, Hears: p.watch.Hears(), Topics: p.watch.Topics, Timeout: p.watch.Timeout.Seconds(), Overrides: p.watch.Overrides(),
+	}
 	for _, actuator := range p.actuators {
 		confirmation.Matched = append(confirmation.Matched, actuator.Matched())
 	}

@@ -16,6 +16,9 @@ type Now = perception.Now
 // TickPeriod is how often, in monotonic time, a driver ticks the core.
 const TickPeriod = 20 * time.Millisecond
 
+// Grace is how long the dead man waits to hear that an announced command has been sent.
+const Grace = 5 * time.Millisecond
+
 // Machine governs one kind of proposal: base commands, arm trajectories or routes.
 // It is built with the profile, the shared WorldState and the Sink, and is given its gate before any event.
 type Machine interface {
@@ -36,6 +39,9 @@ type Sink interface {
 	Publish(topic string, message msgs.Message)
 	// Call sends a request through one of the declared clients. The reply, if one comes, is a later event.
 	Call(service string, request msgs.Message, reply func(now Now, cdr []byte))
+	// Announce sends the dead man a heartbeat now, with each will as it stands. Naming an output says that a command on
+	// it comes next. Unless the event then ends within Grace, the dead man publishes that output's will at once.
+	Announce(now Now, output string)
 	// Record takes every decision, after its output has been published. It must not block.
 	Record(record *Record)
 	// Latch stores the e-stop, so that it outlasts a restart.

@@ -53,6 +53,8 @@ type Output struct {
 	// LastWill is the stop for the dead man to publish once, on an actuator that a zero does not stop.
 	// It returns nil while there is nothing to stop.
 	LastWill func(now Now) msgs.Message
+	// Overridden says that the dead man has published an announced will, perhaps after the command. Run it as an event.
+	Overridden func(now Now)
 }
 
 // Service is a server. Serve calls reply once, then or during a later event.
@@ -70,4 +72,31 @@ func (p *Ports) Add(more Ports) {
 	p.Outputs = append(p.Outputs, more.Outputs...)
 	p.Services = append(p.Services, more.Services...)
 	p.Clients = append(p.Clients, more.Clients...)
+}
+
+// Wills serializes each last will, under the name that resolve gives its port. It is nil if there is none.
+func (p *Ports) Wills(now Now, resolve func(name string) string) (wills map[string][]byte) {
+	add := func(name string, lastWill func(Now) msgs.Message) {
+		if lastWill == nil {
+			return
+		} else if will := lastWill(now); will != nil {
+			if wills == nil {
+				wills = map[string][]byte{}
+			}
+			wills[resolve(name)] = msgs.Append(nil, will)
+		}
+	}
+	for _, output := range p.Outputs {
+		add(output.Topic, output.LastWill)
+	}
+	return wills
+}
+
+// Override calls each output's Overridden.
+func (p *Ports) Override(now Now) {
+	for _, output := range p.Outputs {
+		if output.Overridden != nil {
+			output.Overridden(now)
+		}
+	}
 }

@@ -5,7 +5,6 @@ package node
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"motionshield/internal/machine"
@@ -109,7 +108,7 @@ func reduce(in machine.Input, cdr []byte) (event func(machine.Now)) {
 }
 
 func (n *Node) connectOutputs(outputs []machine.Output) error {
-	n.sink.publishers, n.sink.leavesWill = map[string]*ros.Publisher{}, map[string]bool{}
+	n.sink.publishers = map[string]*ros.Publisher{}
 	for _, out := range outputs {
 		depth := 1
 		if out.Delivery == machine.Queued {
@@ -119,7 +118,7 @@ func (n *Node) connectOutputs(outputs []machine.Output) error {
 		if err != nil {
 			return err
 		}
-		n.sink.publishers[out.Topic], n.sink.leavesWill[out.Topic] = publisher, out.LastWill != nil
+		n.sink.publishers[out.Topic] = publisher
 		if out.Actuator {
 			n.actuators = append(n.actuators, &actuator{out, publisher})
 		}
@@ -140,7 +139,6 @@ func (n *Node) connectServices(ports machine.Ports) (err error) {
 		}
 	}
 	for _, client := range ports.Clients {
-		n.sink.leavesWill[client.Name] = strings.HasSuffix(client.Name, sendGoal)
 		if n.sink.clients[client.Name], err = n.general.NewClient(client.Name, client.Type); err != nil {
 			return err
 		}

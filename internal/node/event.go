@@ -25,7 +25,7 @@ func (n *Node) Do(event func(now machine.Now)) {
 	n.sink.wall = wall
 	defer n.survive(now)
 	event(now)
-	if n.sink.willChanged {
+	if n.sink.pending {
 		n.beat(now)
 	}
 }

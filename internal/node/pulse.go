@@ -23,12 +23,14 @@ const (
 type pulse struct {
 	due       time.Duration
 	link      deadman.Link
+	ports     machine.Ports
 	publisher *ros.Publisher
 	plain     *msgs.String // the heartbeat while there are no wills
 }
 
 func (n *Node) connectDeadMan() (err error) {
 	p := &n.pulse
+	p.ports = n.core.Ports()
 	p.link = deadman.Link{
 		Shield: rand.Text(), Timeout: n.profile.DeadMan.Timeout.Duration(),
 		Matched: func(topic int) int { return n.actuators[topic].publisher.Matched() },
@@ -44,7 +46,9 @@ func (n *Node) connectDeadMan() (err error) {
 	_, err = n.general.Subscribe(deadman.ConfirmationTopic, p.plain.TypeName(), ros.Lossy, deadman.Depth, func(cdr []byte) {
 		if confirmation, err := deadman.Decode[deadman.Confirmation](cdr); err == nil {
 			n.Do(func(now machine.Now) {
-				p.link.Hear(now.Mono, confirmation)
+				if p.link.Hear(now.Mono, confirmation) {
+					n.core.Do(now, func() { p.ports.Override(now) })
+				}
 				n.checkDeadMan(now)
 			})
 		}
@@ -83,24 +87,15 @@ func (n *Node) needsDeadMan() bool {
 	return len(n.actuators) > 1 || len(n.actuators) == 1 && (base == nil || base.CommandTimeout == 0)
 }
 
-func (n *Node) beat(now machine.Now) {
+func (n *Node) beat(now machine.Now) { n.announce(now, "") }
+
+// announce sends a heartbeat. One that names an output is followed by another as the event ends.
+func (n *Node) announce(now machine.Now, output string) {
 	p := &n.pulse
-	n.sink.willChanged = false
-	var wills map[string][]byte
-	for _, a := range n.actuators {
-		if a.LastWill == nil {
-			continue
-		}
-		if will := a.LastWill(now); will != nil {
-			if wills == nil {
-				wills = map[string][]byte{}
-			}
-			wills[a.publisher.Topic] = msgs.Append(nil, will)
-		}
-	}
+	n.sink.pending = output != ""
 	heartbeat := p.plain
-	if wills != nil {
-		heartbeat = deadman.Encode(deadman.Heartbeat{Shield: p.link.Shield, Topics: p.link.Topics, Wills: wills})
+	if wills := p.ports.Wills(now, n.sink.resolve); wills != nil {
+		heartbeat = deadman.Encode(deadman.Heartbeat{Shield: p.link.Shield, Topics: p.link.Topics, Wills: wills, Pending: n.sink.resolve(output)})
 	}
 	_ = p.publisher.Publish(heartbeat) // the dead man answers a heartbeat that fails
 }

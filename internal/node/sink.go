@@ -25,10 +25,7 @@ type sink struct {
 	decisions  *decisionFeed
 	latch      *latch
 	record     *audit.Writer
-
-	// An arm runs a whole trajectory unattended, so its stop must reach the dead man without waiting for a tick.
-	leavesWill  map[string]bool // by topic or service
-	willChanged bool
+	pending    bool // a command has been announced, and the dead man waits to hear that it has left
 }
 
 type reply struct {
@@ -39,19 +36,31 @@ type reply struct {
 func (s *sink) Publish(topic string, message msgs.Message) {
 	if publisher := s.publishers[topic]; publisher != nil {
 		s.complain(topic, publisher.Publish(message))
-		s.willChanged = s.willChanged || s.leavesWill[topic]
 	}
 }
 
 func (s *sink) Call(service string, request msgs.Message, reply func(now machine.Now, cdr []byte)) {
 	if client := s.clients[service]; client != nil {
-		s.willChanged = s.willChanged || s.leavesWill[service]
 		s.complain(service, client.Call(msgs.Append(nil, request), func(response []byte) {
 			if reply != nil {
 				s.node.Do(func(now machine.Now) { s.node.core.Do(now, func() { reply(now, response) }) })
 			}
 		}))
 	}
+}
+
+func (s *sink) Announce(now machine.Now, output string) {
+	if s.node.pulse.publisher != nil {
+		s.node.announce(now, output)
+	}
+}
+
+// resolve is a port's name after remapping, or empty if there is no such port.
+func (s *sink) resolve(name string) string {
+	if publisher := s.publishers[name]; publisher != nil {
+		return publisher.Topic
+	}
+	return ""
 }
 
 func (s *sink) Record(record *machine.Record) {

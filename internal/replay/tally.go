@@ -42,6 +42,7 @@ func newTally(profile string) *tally {
 func (*tally) Publish(string, msgs.Message)                         {}
 func (*tally) Call(string, msgs.Message, func(machine.Now, []byte)) {}
 func (*tally) Latch(bool)                                           {}
+func (*tally) Announce(machine.Now, string)                         {}
 func (*tally) Elapsed(machine.Now) time.Duration                    { return 0 }
 
 func (t *tally) Record(r *machine.Record) {

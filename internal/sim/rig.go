@@ -127,3 +127,6 @@ func (*Rig) Latch(bool) {}
 
 // Elapsed is zero: simulated time stands still while the guard thinks.
 func (*Rig) Elapsed(machine.Now) time.Duration { return 0 }
+
+// Announce does nothing, since a base leaves no will.
+func (*Rig) Announce(machine.Now, string) {}
