@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 	"testing"
 	"time"
 
@@ -89,7 +88,10 @@ func cast(world *sim.World, from, along geom.Vec2) float64 {
 
 // camera is a depth camera of 87 by 58 degrees, on the base's x axis. Every obstacle is equally tall.
 type camera struct {
+	name         string // needed only for a second one
 	height, tall float64
+	underside    float64 // m; obstacles hang this far above the floor
+	yaw          float64 // rad, to the left
 	ahead        float64 // m, of the base's origin
 	tilt         float64 // rad, downwards
 	backdrop     float64 // m; if set, rays that pass over everything return from this far
@@ -100,7 +102,7 @@ type camera struct {
 }
 
 func (c *camera) sources() string {
-	return "{name: camera, type: cloud, topic: points" + c.keys + "}, "
+	return fmt.Sprintf("{name: camera%s, type: cloud, topic: points%[1]s%s}, ", c.name, c.keys)
 }
 
 func (c *camera) report(rig *sim.Rig) {
@@ -113,13 +115,13 @@ func (c *camera) report(rig *sim.Rig) {
 	}
 	for column := range columns {
 		along := geom.Unit((float64(column)/(columns-1) - 0.5) * 1.52)
-		wall := cast(world, eye, along.Rotate(rig.Pose.Heading))
+		wall := cast(world, eye, along.Rotate(geom.Unit(c.yaw)).Rotate(rig.Pose.Heading))
 		for _, slope := range slopes {
 			distance := cmp.Or(c.backdrop, math.Inf(1))
 			if slope < 0 {
 				distance = min(distance, -c.height/slope)
 			}
-			if z := c.height + slope*wall; z >= 0 && z <= c.tall {
+			if z := c.height + slope*wall; z >= c.underside && z <= c.tall {
 				distance = wall
 			}
 			if distance < nearest || distance > furthest || c.covered {
@@ -136,7 +138,9 @@ func (c *camera) report(rig *sim.Rig) {
 			}
 		}
 	}
-	header := mount(rig, "camera", geom.Vec3{X: c.ahead, Z: c.height}, msgs.Quaternion{Y: math.Sin(c.tilt / 2), W: math.Cos(c.tilt / 2)})
+	pitch, yaw := geom.Unit(c.tilt/2), geom.Unit(c.yaw/2)
+	turn := msgs.Quaternion{X: -yaw.Y * pitch.Y, Y: yaw.X * pitch.Y, Z: yaw.Y * pitch.X, W: yaw.X * pitch.X}
+	header := mount(rig, "camera"+c.name, geom.Vec3{X: c.ahead, Z: c.height}, turn)
 	if c.inBase {
 		header.FrameID = rig.Frame
 	}
@@ -144,19 +148,20 @@ func (c *camera) report(rig *sim.Rig) {
 	for axis, name := range []string{"x", "y", "z"} {
 		c.cloud.Fields = append(c.cloud.Fields, msgs.PointField{Name: name, Offset: 4 * uint32(axis), Datatype: msgs.PointFieldFloat32, Count: 1})
 	}
-	rig.Send("points", &c.cloud)
+	rig.Send("points"+c.name, &c.cloud)
 }
 
 // sonars is a ring whose cones touch. Without an echo each reports its maximum, as many drivers do.
 type sonars struct {
 	count    int
+	fitted   int // if set, only the first so many are there
 	furthest float64
 	rise     float64 // m; each sits this much higher than the last
 	central  bool    // they all sit over the base's origin, not on its edge, and so leave no gap
 }
 
 func (s sonars) sources() (text string) {
-	for i := range s.count {
+	for i := range cmp.Or(s.fitted, s.count) {
 		text += fmt.Sprintf("{name: sonar%d, type: range, topic: sonar%[1]d}, ", i)
 	}
 	return text
@@ -165,7 +170,7 @@ func (s sonars) sources() (text string) {
 func (s sonars) report(rig *sim.Rig) {
 	const rays = 30
 	cone, world := 2*math.Pi/float64(s.count), around(rig, rig.Reach()+s.furthest)
-	for i := range s.count {
+	for i := range cmp.Or(s.fitted, s.count) {
 		yaw, name := cone*float64(i), fmt.Sprint("sonar", i)
 		at, echo := geom.Vec2{}, s.furthest
 		for step := geom.Unit(yaw).Scale(0.005); !s.central && rig.Covers(at.Add(step)); {
@@ -216,15 +221,38 @@ func (costmap) report(rig *sim.Rig) {
 	rig.Send("costmap", message)
 }
 
-// highLidar looks over every obstacle.
-type highLidar struct{}
+// highLidar looks over every obstacle, or over all but the posts.
+type highLidar struct{ posts bool }
 
 func (highLidar) sources() string { return "{name: high, topic: high}, " }
 
-func (highLidar) report(rig *sim.Rig) {
-	const beams = 90
-	rig.Send("high", &msgs.LaserScan{
-		Header:         mount(rig, "high", geom.Vec3{Z: 1.5}, msgs.Yaw(0)),
-		AngleIncrement: 2 * math.Pi / beams, RangeMax: 10, Ranges: slices.Repeat([]float32{float32(math.Inf(1))}, beams),
-	})
+func (l highLidar) report(rig *sim.Rig) {
+	world, step := &sim.World{}, 0.07
+	if l.posts {
+		world.Posts, step = rig.World.Posts, 0.01
+	}
+	planarLidar{name: "high", view: 2 * math.Pi, height: 1.5, step: step}.scan(rig, world)
+}
+
+// planarLidar sees every obstacle within its view.
+type planarLidar struct {
+	name              string
+	view, yaw, height float64
+	step              float64 // rad between beams; 0.02 unless set
+}
+
+func (l planarLidar) sources() string { return fmt.Sprintf("{name: %s, topic: %[1]s}, ", l.name) }
+
+func (l planarLidar) report(rig *sim.Rig) { l.scan(rig, around(rig, 8)) }
+
+func (l planarLidar) scan(rig *sim.Rig, world *sim.World) {
+	step := cmp.Or(l.step, 0.02)
+	scan := msgs.LaserScan{
+		Header:   mount(rig, l.name, geom.Vec3{Z: l.height}, msgs.Yaw(l.yaw)),
+		AngleMin: float32(-l.view / 2), AngleIncrement: float32(step), RangeMax: 100,
+	}
+	for angle := -l.view / 2; angle < l.view/2; angle += step {
+		scan.Ranges = append(scan.Ranges, float32(cast(world, rig.Pose.At, geom.Unit(l.yaw+angle).Rotate(rig.Pose.Heading))))
+	}
+	rig.Send(l.name, &scan)
 }

@@ -49,6 +49,10 @@ type face struct {
 // heights is the span of a surface, in metres above the sensor.
 type heights struct{ low, high float32 }
 
+func (h heights) lowered(by float64) heights {
+	return heights{h.low - float32(by), h.high - float32(by)}
+}
+
 // markedCell is a cell and the first point in it, in the cloud's frame.
 type markedCell struct {
 	index   uint32
@@ -120,7 +124,7 @@ func (r *CloudReducer) begin(mount geom.Pose3) {
 	r.fan = fan{
 		pose: geom.Pose2{At: r.eye.XY(), Heading: geom.Vec2{X: 1}}, step: 2 * math.Pi / cloudBeams, beams: make([]beam, cloudBeams),
 		stamp: m.Header.Stamp.Duration(), blind: r.source.Settings.MinRange,
-		layered: !r.source.Settings.EmptyIsClear, eyeless: eyeless,
+		layered: !r.source.Settings.EmptyIsClear, eyeless: eyeless, height: r.eye.Z,
 	}
 	// A stride that shares a factor with the rows or the rings would visit only some of them.
 	points := int(m.Width) * int(m.Height)

@@ -47,8 +47,9 @@ type fan struct {
 	binary   bool    // it only says whether anything is nearer than blind
 	layered  bool    // its beams say at which slopes they saw
 	eyeless  bool    // its frame is not the sensor's, so those slopes are not the rays'
-	level    bool    // it is a range sensor's, and lies flat
-	height   float64 // m, of a range sensor
+	sole     bool    // nothing else would keep the base off its returns
+	level    bool    // it is a scan's or a range sensor's, and lies flat
+	height   float64 // m, of the sensor
 }
 
 func (f *fan) wraps() bool { return (float64(len(f.beams))+1.5)*f.step >= 2*math.Pi }

@@ -1,10 +1,14 @@
 package perception
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"sort"
 	"time"
 
 	"motionshield/internal/geom"
+	"motionshield/internal/profile"
 )
 
 const (
@@ -14,6 +18,7 @@ const (
 	fadedAfter = 3     // frames without a reading, in plain view, after which a return is no longer sure to be there
 	lowReach   = 2     // how many times further off a return is kept, if it would pass under a camera's view before it came near
 	thinning   = 0.004 // m; one remembered point is kept to a square of this size
+	mostOld    = 8192  // returns of one source that have outlasted memory.obstacles
 )
 
 // remembered is an obstacle point in the world frame.
@@ -26,6 +31,7 @@ type remembered struct {
 	silent  uint8   // frames in plain view that had no reading for it
 	blurred bool    // the sensor's motion left its place in doubt, so the next frame replaces it
 	pinned  bool    // it has passed under a camera's view, or too near it
+	sole    bool    // as its fan was, so it lapses only in plain view
 	// blockedAt is how far off it was, in metres, when the sensor last noticed it inside its minimum range; else +Inf.
 	blockedAt float32
 }
@@ -37,6 +43,7 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 	began := w.Odometry.at(f.stamp - sweepTime)
 	smear, turned := began.At.Sub(base.At), math.Abs(began.Heading.Cross(base.Heading))
 	clear(s.cells)
+	f.sole = w.onlyWitness(s)
 	for i := len(s.hits) - 1; i >= 0; i-- { // newest first, so that thinning keeps the newest
 		if h := &s.hits[i]; !w.persists(s, h, base) || !s.claim(h.at) {
 			h.seenAt = -1
@@ -47,13 +54,14 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 			kept = append(kept, h)
 		}
 	}
+	kept = w.nearestOfOld(kept, f.stamp, base.At)
 	f.explainRim()
 	f.each(func(b *beam, direction geom.Vec2) {
 		switch {
 		case b.kind == hit && (b.reach < w.keep+w.body.Reach || f.layered && b.reach < lowReach*w.keep && b.sinks(w.keep)):
 			at := f.pose.At.Add(direction.Scale(b.reach))
 			h := remembered{at: at, stamp: f.stamp, seenAt: float32(b.reach), height: b.height, blurred: b.reach*turned > sameReturn}
-			h.blockedAt = float32(math.Inf(1))
+			h.blockedAt, h.sole = float32(math.Inf(1)), f.sole
 			kept = append(kept, h)
 			if smear.Dot(direction) < -thinning && b.reach < w.free.horizon { // it may be this much nearer
 				h.at, h.blurred = at.Add(smear), true
@@ -69,12 +77,26 @@ func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duratio
 			for step := first; step <= steps; step++ {
 				at := f.pose.At.Add(direction.Scale(f.blind * step / steps))
 				if step == steps || w.body.Distance(base.Unapply(at)) > -f.blind/steps && s.claim(at) {
-					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1))})
+					kept = append(kept, remembered{at: at, stamp: f.stamp, seenAt: float32(math.Inf(1)), sole: f.sole})
 				}
 			}
 		}
 	})
 	s.hits = kept
+}
+
+// nearestOfOld bounds the returns that have outlasted memory.obstacles, by dropping the furthest.
+func (w *WorldState) nearestOfOld(hits []remembered, now time.Duration, base geom.Vec2) []remembered {
+	old := sort.Search(len(hits), func(i int) bool { return !w.isOld(&hits[i], now) })
+	if old <= mostOld {
+		return hits
+	}
+	slices.SortFunc(hits[:old], func(a, b remembered) int { return cmp.Compare(b.at.Sub(base).Len(), a.at.Sub(base).Len()) })
+	return slices.Delete(hits, 0, old-mostOld*7/8) // with room to spare, so that it does not sort at every frame
+}
+
+func (w *WorldState) isOld(h *remembered, now time.Duration) bool {
+	return now-h.stamp > w.profile.Memory.Obstacles.Duration()
 }
 
 // claim reports whether p is the first point in its square.
@@ -115,45 +137,30 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 			f.explain(i, distance)
 		}
 	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn, h.blurred && b.kind != masked:
-		return false // measured again
+		// It is measured again, unless this echo is accounted for and the old one came from something else.
+		if f.sole || !h.sole || h.blurred {
+			return false
+		}
 	case b.kind == unknown && distance > f.blind+sameReturn:
 		h.silent = min(h.silent+1, fadedAfter)
 	}
-	if b.kind == masked && f.level {
-		disproved = w.anotherConeClears(s, h)
+	old, watched := w.isOld(h, f.stamp), f.watches(h, &b, distance)
+	if b.kind == masked && s.Settings.Type == profile.Range || old && !watched && !h.pinned && h.sole {
+		disproved = disproved || w.anotherSeesThrough(s, h)
 	}
 	if !disproved {
 		h.misses = 0
 	} else if h.misses++; int(h.misses) >= s.Settings.ReleaseFrames {
 		return false
 	}
-	return w.lasts(f, h, base, hidden, b.kind == masked)
-}
-
-// lasts reports whether a return that nothing has cleared is still recent and near enough to keep.
-func (w *WorldState) lasts(f *fan, h *remembered, base geom.Pose2, hidden, outOfView bool) bool {
 	inBody := base.Unapply(h.at)
-	if h.pinned || hidden && h.silent < fadedAfter || f.stamp-h.stamp <= w.profile.Memory.Obstacles.Duration() {
-		if f.layered && h.measured() {
-			return inBody.Len() < max(w.keep, float64(h.seenAt))+w.body.Reach
-		}
-		return inBody.Len() < w.keep+w.body.Reach
+	if lasts := !old || h.pinned || hidden && h.silent < fadedAfter || !watched && h.sole; !lasts {
+		return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
 	}
-	return outOfView && w.body.Distance(inBody) <= w.free.ring
-}
-
-// anotherConeClears reports whether a range sensor at the same height has just seen through a point of a source's arc.
-// Most of an arc is empty, and in a ring it passes from cone to cone as the base moves.
-func (w *WorldState) anotherConeClears(s *Source, h *remembered) bool {
-	const sameHeight = 0.02 // m
-	for _, other := range w.Sources {
-		f := &other.fan
-		if f.level && f.stamp == other.Stamp && f.stamp > h.stamp && f.stamp >= s.Stamp && math.Abs(f.height-s.fan.height) <= sameHeight &&
-			f.beyond(h.at, 0, 0) > 0 {
-			return true
-		}
+	if f.layered && h.measured() {
+		return inBody.Len() < max(w.keep, float64(h.seenAt))+w.body.Reach
 	}
-	return false
+	return inBody.Len() < w.keep+w.body.Reach
 }
 
 func (h *remembered) measured() bool { return !math.IsInf(float64(h.seenAt), 1) }

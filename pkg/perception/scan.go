@@ -58,6 +58,7 @@ func (w *WorldState) ReadScan(s *Source, m *msgs.LaserScan) {
 	along := geom.Unit(first)
 	f.pose = geom.Pose2{At: pose.At.XY(), Heading: geom.Unit(pose.Axes.Apply(geom.Vec3{X: along.X, Y: along.Y}).XY().Angle())}
 	f.step, f.stamp, f.blind, f.furthest = math.Abs(step), m.Header.Stamp.Duration(), limits.nearest, limits.furthest
+	f.level, f.height = true, pose.At.Z
 	// Some drivers give these times in the wrong unit. No sweep outlasts the age limit.
 	w.absorb(s, time.Duration(min(sweepTime, s.MaxAge.Seconds())*float64(time.Second)))
 }

@@ -28,6 +28,13 @@ func (b *beam) passes(span heights, distance float64) (crossed, underView bool) 
 	return crossed, !crossed && b.slopes != 0 && b.slopes&(1<<low-1) == 0
 }
 
+// crosses reports whether a cloud's rays pass through a span at a point of the world that is in its view.
+func (f *fan) crosses(p geom.Vec2, span heights) bool {
+	local := f.pose.Unapply(p)
+	crossed, _ := f.beams[f.index(local)].passes(span, local.Len())
+	return crossed
+}
+
 // sinks reports whether a beam's return would lie under all its rays from a distance.
 func (b *beam) sinks(distance float64) bool {
 	_, underView := b.passes(b.height, distance)

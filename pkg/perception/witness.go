@@ -1,0 +1,72 @@
+package perception
+
+import (
+	"math"
+	"slices"
+
+	"motionshield/internal/geom"
+	"motionshield/internal/profile"
+)
+
+// onlyWitness reports whether the base could drive into the returns of a source's new fan, once they had lapsed out of its view.
+func (w *WorldState) onlyWitness(s *Source) bool {
+	f := &s.fan
+	switch {
+	case len(w.Sources) == 1 && !f.layered && w.profile.Base.CreepDistance == 0:
+		return false // their place lapses with them, into unseen space
+	case s.Settings.Type == profile.Scan:
+		return !f.wraps() || slices.ContainsFunc(f.beams, func(b beam) bool { return b.kind == masked })
+	case s.Settings.Type == profile.Range:
+		return !w.accountsForEcho(f)
+	}
+	return true
+}
+
+// accountsForEcho reports whether the nearest thing that a lidar or a camera shows in a cone is what echoed.
+// Most of the arc is then empty, and that sensor knows which part is not.
+func (w *WorldState) accountsForEcho(cone *fan) bool {
+	const edge = 0.03 // rad; two sensors agree no better on what is in the cone
+	echo, width := &cone.beams[0], cone.step*float64(len(cone.beams))
+	axis := cone.pose.Then(geom.NewPose2(0, 0, (width-cone.step)/2))
+	inner, outer := math.Cos(max(0, width/2-edge)), math.Cos(width/2+edge)
+	found, missed := false, false
+	for _, other := range w.Sources {
+		f := &other.fan
+		if echo.kind != hit || other.Settings.Type == profile.Range || w.Age(f.stamp) > other.MaxAge {
+			continue
+		}
+		f.each(func(b *beam, direction geom.Vec2) {
+			local := axis.Unapply(f.pose.At.Add(direction.Scale(b.reach)))
+			if distance := local.Len(); b.kind == hit && distance <= echo.reach+w.profile.Base.Margin {
+				found = found || local.X > outer*distance && distance >= echo.reach-sameReturn
+				missed = missed || local.X > inner*distance && distance < echo.reach-sameReturn
+			}
+		})
+	}
+	return found && !missed
+}
+
+// watches reports whether the fan has a plain view of an old return's place.
+func (f *fan) watches(h *remembered, b *beam, distance float64) bool {
+	if f.layered { // what is above a camera rises out of its view as the base comes nearer
+		return b.slopes != 0 && b.reach+sameReturn > distance && (h.height.low <= 0 || float32(distance+thinning) >= h.seenAt)
+	}
+	return b.kind == unknown || b.reach > distance
+}
+
+// anotherSeesThrough reports whether a sensor of the same kind has just seen through a return, at its height.
+// As the base moves, a return passes from one sensor's view to the next.
+func (w *WorldState) anotherSeesThrough(s *Source, h *remembered) bool {
+	const sameHeight = 0.02 // m
+	for _, other := range w.Sources {
+		f := &other.fan
+		if other == s || other.Settings.Type != s.Settings.Type || f.stamp != other.Stamp || f.stamp <= h.stamp || f.stamp < s.Stamp || f.beyond(h.at, 0, 0) <= 0 {
+			continue
+		}
+		rise := f.height - s.fan.height
+		if f.level && s.fan.level && math.Abs(rise) <= sameHeight || f.layered && !f.eyeless && f.crosses(h.at, h.height.lowered(rise)) {
+			return true
+		}
+	}
+	return false
+}
