@@ -325,3 +325,14 @@ func TestSweepTimeBringsReturnsNearer(t *testing.T) {
 	assert.InDelta(t, 0.23, clearance(0), 1e-4)
 	assert.InDelta(t, 0.19, clearance(0.2), 1e-4)
 }
+
+func TestSpaceThatTheBodyHidesFromItsLidarIsUnseen(t *testing.T) {
+	r := newRig(t, "[-0.102, 0.07], [-0.102, -0.07]", "[-0.17, 0.07], [-0.17, -0.07]", "", "    self_filter: 0")
+	r.ranges = func(angle float64) float64 { return ahead(0.5, 0.13)(math.Remainder(angle-math.Pi, 2*math.Pi)) }
+	r.run(6 * time.Second)
+	r.drive(20, -0.2, func() {})
+	assert.Greater(t, r.x, -0.06, "the blind ring is free")
+	r.requireStopped("unseen_space")
+	r.drive(20, 0.2, func() {})
+	assert.Equal(t, 0.2, r.out.Linear.X)
+}

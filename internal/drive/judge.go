@@ -146,7 +146,7 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 	e.Set(j.slots.stoppableSpeed, stoppable*speed, source.Topic, age)
 	e.Set(j.slots.stoppableTurnRate, stoppable*turnRate, source.Topic, age)
 	if stoppable < ramped {
-		j.explainSweep(e, stoppable)
+		j.explainSweep(w, e, stoppable)
 	} else {
 		j.lower(e, rampRule, "speed builds up gradually", ramped)
 	}

@@ -58,7 +58,7 @@ func (j *judge) sweep(w *perception.WorldState, most float64) float64 {
 }
 
 // explainSweep names what the base would not stop short of.
-func (j *judge) explainSweep(e *gate.Evidence, scale float64) {
+func (j *judge) explainSweep(w *perception.WorldState, e *gate.Evidence, scale float64) {
 	rule, because := stoppingRule, "an obstacle is within the stopping distance"
 	example := gate.Counterexample{Point: [3]float64{j.limit.Point.X, j.limit.Point.Y}}
 	switch field := j.limit.Field; {
@@ -67,6 +67,9 @@ func (j *judge) explainSweep(e *gate.Evidence, scale float64) {
 		rule, because, example.Zone = keepOutRule, zone.Because, zone.Settings.Name
 	case field == unseenField:
 		rule, because = "unseen_space", "no sensor has seen the space within the stopping distance"
+		if topic, blank := w.BlankCamera(); blank {
+			because += ", and " + topic + " is blank: too near a wall, covered or broken"
+		}
 	case j.limit.Escaping:
 		because = "an obstacle is too close, so the base may only move slowly and come no nearer"
 	}

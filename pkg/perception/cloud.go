@@ -2,6 +2,7 @@ package perception
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"motionshield/internal/geom"
@@ -85,13 +86,18 @@ func (r *CloudReducer) Reduce(cdr []byte) func() {
 	})
 	blank, facing := !r.valid && len(r.cells) == 0 && !s.Settings.EmptyIsClear, r.facing()
 	header, reduced := m.Header, r.finish(facing)
+	if blank { // it shows nothing, whatever no_return_range says
+		reduced.beams = slices.Repeat([]beam{{kind: masked}}, cloudBeams)
+	}
 	return func() {
 		pose, ok := w.position(&s.Feed, &header)
 		if !ok {
 			return
 		}
 		eye := pose.Then(t.Pose.Inverse()).Flat().Then(reduced.pose)
-		if blank && !w.walledOff(eye.Then(geom.NewPose2(0, 0, facing)), reduced.blind) {
+		if !blank {
+			w.endBlank(s)
+		} else if !w.excusesBlank(s, eye.Then(geom.NewPose2(0, 0, facing))) {
 			s.Break(InvalidRule, "has no valid point: the sensor is covered or broken")
 			return
 		}

@@ -18,6 +18,7 @@ const (
 	tooClose                    // an obstacle nearer than the sensor can measure
 	unconfirmed                 // a return that the speckle filter holds back
 	masked                      // outside the field of view
+	shadowed                    // by the robot's own body, until resolveShadows
 )
 
 // ordinaryGap is the widest run of beams without a reading, in radians, that is bridged from its neighbours.
@@ -96,6 +97,28 @@ func bearing(v geom.Vec2) float64 {
 
 // sector is an arc of directions in the base frame.
 type sector struct{ middle, half float64 }
+
+// resolveShadows takes the shadow of a thin part of the robot for failed beams. Behind a wide one nothing is seen.
+func (f *fan) resolveShadows() {
+	n := len(f.beams)
+	inShadow := func(i int) bool { return (f.wraps() || i >= 0 && i < n) && f.beams[(i+n)%n].kind == shadowed }
+	for i := range n {
+		first, end := i, i
+		for end < i+n && inShadow(end) {
+			end++
+		}
+		for end > i && end-first < n && inShadow(first-1) {
+			first--
+		}
+		kind := unknown
+		if float64(end-first)*f.step > ordinaryGap {
+			kind = masked
+		}
+		for ; first < end; first++ {
+			f.beams[(first+n)%n].kind = kind
+		}
+	}
+}
 
 // fillGaps gives a reach to the beams that have no reading, and appends the suspect runs of them, in the fan's frame.
 // A wide run is suspect unless the room beside it recedes out of range, as it does across a hall.

@@ -18,7 +18,7 @@ func (w *WorldState) index(changed ...*Source) {
 	}
 	w.Obstacles.Join(w.parts)
 	if w.free.changed {
-		w.Unseen.All, w.free.changed = w.dock.hide(w.free.edge(w.Unseen.All[:0])), false
+		w.Unseen.All, w.free.changed = w.dock.hide(w.blankEdges(w.free.edge(w.Unseen.All[:0]))), false
 		w.Unseen.Index()
 	}
 	w.nearby.known = false

@@ -92,6 +92,7 @@ func (w *WorldState) carry(shift geom.Pose2) {
 		for i := range s.hits {
 			s.hits[i].at = shift.Apply(s.hits[i].at)
 		}
+		s.blank.eye = shift.Then(s.blank.eye)
 		s.restart(w.Now.ROS)
 	}
 	w.Tracker.void()

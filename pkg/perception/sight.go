@@ -2,7 +2,6 @@ package perception
 
 import (
 	"math"
-	"slices"
 
 	"motionshield/internal/geom"
 )
@@ -53,20 +52,4 @@ func (f *fan) looksAt(h *remembered, b *beam, distance float64) (crossed, underV
 		return !underView, underView
 	}
 	return b.passes(h.height, distance)
-}
-
-// walledOff reports whether known returns stand across the view from a pose, all too near for a camera to measure.
-func (w *WorldState) walledOff(eye geom.Pose2, blind float64) bool {
-	const strip = 0.04 // m, across the view
-	var filled [5]bool
-	for _, s := range w.Sources {
-		for i := range s.hits {
-			if p := eye.Unapply(s.hits[i].at); p.X > -sameReturn && p.X < blind {
-				if k := p.Y/strip + float64(len(filled))/2; k >= 0 && k < float64(len(filled)) {
-					filled[int(k)] = true
-				}
-			}
-		}
-	}
-	return !slices.Contains(filled[:], false)
 }

@@ -25,6 +25,7 @@ type Source struct {
 	cells   map[[2]int64]struct{} // scratch, for thinning hits
 	gaps    []sector              // runs of beams that ought to have a reading and do not
 	watcher motionWatcher
+	blank   blankSpell
 }
 
 func newSource(settings *profile.Source) *Source {
@@ -94,9 +95,10 @@ func (w *WorldState) maskSelf(f *fan, base geom.Pose2, padding float64) {
 			return
 		}
 		if w.isSelf(base.Unapply(f.pose.At.Add(direction.Scale(reach))), padding) {
-			*b = beam{kind: unknown}
+			*b = beam{kind: shadowed}
 		}
 	})
+	f.resolveShadows()
 }
 
 func (w *WorldState) isSelf(p geom.Vec2, padding float64) bool {
