@@ -48,24 +48,23 @@ func (r *ruling) apartFrom(other *ruling) bool {
 	return false
 }
 
-// matchingAt lists the rulings that match at a point.
-func (o outcome) matchingAt(at point) (matched []*ruling) {
-	values := make([]float64, len(at))
-	for slot, value := range at {
-		if values[slot] = math.NaN(); value != nil { // no bound rules NaN out
+// excludes reports that the ruling plainly does not match the values of a point.
+func (r *ruling) excludes(values []float64) bool {
+	for _, b := range r.bounds {
+		if values[b.slot] < b.low || values[b.slot] > b.high {
+			return true
+		}
+	}
+	return false
+}
+
+// roughly gives NaN for a missing fact, which no bound rules out.
+func (p point) roughly() []float64 {
+	values := make([]float64, len(p))
+	for slot, value := range p {
+		if values[slot] = math.NaN(); value != nil {
 			values[slot] = roughly(value)
 		}
 	}
-rulings:
-	for _, r := range o.rulings {
-		for _, b := range r.bounds {
-			if values[b.slot] < b.low || values[b.slot] > b.high {
-				continue rulings
-			}
-		}
-		if at.holds(r.matches) {
-			matched = append(matched, r)
-		}
-	}
-	return matched
+	return values
 }

@@ -8,20 +8,10 @@ import (
 	"motionshield/pkg/policy"
 )
 
-const (
-	maxGuesses = 12 // samples of a rule's rivals, before all of them are put to the solver
-	sampleSize = 6
-)
+const maxGuesses = 12 // samples of a rule's rivals, before all of them are put to the solver
 
 // dead finds rules that can be deleted without changing any outcome, "no rule matches" being one.
 func (v *prover) dead() {
-	// A rule shows its effect where the others are quiet, so the search starts from such an input.
-	for _, verdict := range []policy.Verdict{policy.AllowWithConstraints, policy.Deny} {
-		if quiet, found := v.solver.find(policy.Negate(v.anyRule(asStrictAs(verdict)))); found {
-			v.solver.prefer(quiet)
-			break
-		}
-	}
 	for _, rule := range v.policy.Rules {
 		actions := v.unlike(rule.AppliesTo)
 		if slices.ContainsFunc(actions, func(a *policy.Action) bool { return v.matters(v.rules[rule], v.outcome(a)) }) {
@@ -45,10 +35,6 @@ func (v *prover) dead() {
 			v.add(v.witnessed(f, actions[0], at), rule.At)
 		}
 	}
-}
-
-func (v *prover) anyRule(has property) formula {
-	return v.outcome(&policy.Action{Rules: v.policy.Rules}).some(has)
 }
 
 func (v *prover) nowhere(f formula) string { return fmt.Sprintf("no input has %s", v.policy.Text(f)) }
@@ -79,52 +65,16 @@ func (v *prover) matters(r *ruling, o outcome) bool {
 		len(r.caps) > 0 && v.alone(r, r.denies, o, denying)
 }
 
-// alone reports whether the formula can hold while no other rule has any of the effects. Few rivals truly matter, so
-// the solver is told of only a sample of those in the way of its last answer: that keeps large policies quick.
+// alone reports whether the formula can hold while no other rule has any of the effects.
 func (v *prover) alone(r *ruling, f formula, o outcome, effects ...property) bool {
-	var try func(f formula, guess int) bool
-	try = func(f formula, guess int) (possible bool) {
-		v.solver.assuming(f, func() {
-			at, found := v.solver.find(policy.Constant(true))
-			if !found {
-				return
-			}
-			var blocking []formula
-			if guess == maxGuesses {
-				blocking = r.rivals(o.rulings, effects, func(formula) bool { return true })
-			} else {
-				blocking = spread(r.rivals(o.matchingAt(at), effects, at.holds))
-			}
-			possible = len(blocking) == 0 || try(policy.Negate(anyOf(blocking...)), guess+1)
-		})
-		return possible
+	at, settled := v.guess(f, maxGuesses, func(at point) []formula { return o.sampleAt(at, r, effects...) })
+	if settled {
+		return at != nil
 	}
-	return try(f, 0)
-}
-
-// rivals lists the cases, among those wanted, in which another rule has one of the effects. Any match is wanted.
-func (r *ruling) rivals(others []*ruling, effects []property, wanted func(formula) bool) (cases []formula) {
-	for _, other := range others {
-		if other == r {
-			continue
-		}
-		for _, effect := range effects {
-			if f := effect(other); f != nil && (f == other.matches || wanted(f)) {
-				cases = append(cases, f)
-			}
-		}
+	others := outcome{rulings: slices.DeleteFunc(slices.Clone(o.rulings), func(other *ruling) bool { return other == r || other.apartFrom(r) })}
+	for _, effect := range effects {
+		f = allOf(f, others.none(effect))
 	}
-	return cases
-}
-
-// spread picks evenly from first to last. In a ladder of rules, an end is often the only one that matters.
-func spread(all []formula) []formula {
-	if len(all) <= sampleSize {
-		return all
-	}
-	sample := make([]formula, sampleSize)
-	for i := range sample {
-		sample[i] = all[i*(len(all)-1)/(sampleSize-1)]
-	}
-	return sample
+	_, possible := v.solver.find(f)
+	return possible
 }

@@ -45,6 +45,19 @@ func slotsOf(atom formula) []policy.Slot {
 
 func isAtom(f formula) bool { return f.Op >= policy.Missing }
 
+// never is true of the constant false, and of a property that a rule lacks.
+func never(f formula) bool { return f == nil || f.Op == policy.Any && len(f.Args) == 0 }
+
+// same reports that two formulas are written alike.
+func same(a, b formula) bool {
+	return a == b || a.Op == b.Op && a.Slot == b.Slot && a.Member == b.Member && a.Signs == b.Signs && slices.EqualFunc(a.Args, b.Args, same) &&
+		(a.Op != policy.Compare || sameTerms(a.Sum, b.Sum) && order(a.Sum.Constant, b.Sum.Constant) == 0)
+}
+
+func sameTerms(a, b *policy.Linear) bool {
+	return slices.EqualFunc(a.Terms, b.Terms, func(s, t policy.Term) bool { return s.Slot == t.Slot && order(s.Factor, t.Factor) == 0 })
+}
+
 // rewrite replaces atoms, and shares every part that does not change.
 func rewrite(f formula, replace func(atom formula) formula) formula {
 	if isAtom(f) {
@@ -113,7 +126,29 @@ func (p point) sign(l *policy.Linear) policy.Signs {
 	if math.Abs(estimate) > size*doubt {
 		return policy.SignOf(cmp.Compare(estimate, 0))
 	}
+	if len(l.Terms) == 1 && isOne(l.Terms[0].Factor) && opposite(p[l.Terms[0].Slot], l.Constant) { // the solver favours thresholds
+		return policy.Zero
+	}
 	return policy.SignOf(p.sum(l).Sign())
+}
+
+func isOne(n *big.Rat) bool { return n.IsInt() && n.Num().IsInt64() && n.Num().Int64() == 1 }
+
+func opposite(a, b *big.Rat) bool { return a.Sign() == -b.Sign() && sameSize(a, b) }
+
+func sameSize(a, b *big.Rat) bool {
+	return a.Num().CmpAbs(b.Num()) == 0 && a.Denom().Cmp(b.Denom()) == 0
+}
+
+// order is a.Cmp(b), which allocates, settled in floating point where that leaves no doubt.
+func order(a, b *big.Rat) int {
+	if x, y := roughly(a), roughly(b); math.Abs(x-y) > math.Abs(x)*doubt {
+		return cmp.Compare(x, y)
+	}
+	if a.Sign() == b.Sign() && sameSize(a, b) {
+		return 0
+	}
+	return a.Cmp(b)
 }
 
 // roughly is a number to within a few roundings, or NaN if its numerator or denominator is long.

@@ -7,6 +7,12 @@ import (
 	"motionshield/pkg/policy"
 )
 
+const (
+	leadGuesses = 4 // samples of a rule's rivals, before it is set aside as hard
+	// Leads stop being tried one at a time once more are hard than this allowance, plus one for so many that were settled.
+	hardAllowance, settledPerHard = 8, 16
+)
+
 // loosening is an input for which one outcome is more permissive than another.
 type loosening struct {
 	at     point
@@ -15,48 +21,141 @@ type loosening struct {
 	lost   []*policy.Rule // the rules of the stricter outcome that made the difference
 }
 
+// comparison collects regions in which the lax outcome is more permissive than the strict one.
+type comparison struct {
+	*prover
+	strict, lax outcome
+	outside     []formula // what is not to be searched: the regions found so far, and all that is out of scope
+	most        int
+	found       []loosening
+}
+
+// A way to be looser: the lax outcome does not deny, one of the leads has an effect, and none of the rivals has it.
+type way struct {
+	leads   []*ruling
+	rivals  outcome
+	effect  property
+	own     func(lead *ruling) property // the effect for one lead, where that is simpler; may be nil
+	explain func(at point) loosening
+}
+
 // looser lists regions of the scope with a laxer verdict, then with a higher cap, then with a dropped obligation.
 // Each starts from an input that no earlier one holds.
-func (v *prover) looser(strict, lax outcome, scope formula, most int) (found []loosening) {
-	search := func(f formula, explain func(at point) loosening) {
-		for len(found) < most {
-			at, exists := v.example(allOf(scope, f))
-			if !exists {
-				return
-			}
-			next := explain(at)
-			found, scope = append(found, next), allOf(scope, policy.Negate(allOf(next.where...)))
-		}
+func (v *prover) looser(strict, lax outcome, scope formula, most int) []loosening {
+	c := &comparison{prover: v, strict: strict, lax: lax, outside: []formula{policy.Negate(scope)}, most: most}
+	refusal := &ruling{rule: &policy.Rule{}, matches: strict.invalid, denies: strict.invalid}
+	c.search(way{leads: append([]*ruling{refusal}, strict.rulings...), rivals: lax, effect: denying, explain: c.laxerVerdict})
+	c.search(way{leads: lax.giving(policy.ApprovalRequired, policy.AllowWithConstraints, policy.Allow), rivals: strict, effect: matching, explain: c.laxerVerdict})
+	for _, verdict := range []policy.Verdict{policy.ApprovalRequired, policy.AllowWithConstraints} {
+		c.search(way{leads: strict.giving(verdict), rivals: lax, effect: asStrictAs(verdict), explain: c.laxerVerdict})
 	}
-	var ways []formula
-	for _, verdict := range policy.Verdicts()[:policy.Allow] {
-		ways = append(ways, allOf(strict.atMost(verdict), policy.Negate(lax.atMost(verdict))))
-	}
-	search(anyOf(ways...), func(at point) loosening {
-		was, lost := strict.verdictAt(at)
-		now, _ := lax.verdictAt(at)
-		return loosening{at, v.around(at, ways[was]), fmt.Sprintf("%v becomes %v", was, now), lost}
-	})
-	admitted := policy.Negate(lax.denied())
 	slots, obligations := strict.demands()
 	for _, slot := range slots {
-		higher := func(bound *policy.Linear) formula {
-			return allOf(admitted, strict.some(capping(slot, bound)), lax.none(capping(slot, bound)))
-		}
-		search(higher(v.bound.Sum()), func(at point) loosening {
-			rule, lowest := strict.lowestCap(slot, at)
-			change := fmt.Sprintf("the cap on %s goes from %s to %s", v.space.Facts[slot].Name, capText(strict, slot, at), capText(lax, slot, at))
-			return loosening{at, v.around(at, higher(lowest)), change, []*policy.Rule{rule}}
+		c.search(way{
+			leads: strict.rulings, rivals: lax, effect: capping(slot, v.bound.Sum()),
+			own:     func(lead *ruling) property { return capping(slot, lead.capOn(slot)) },
+			explain: func(at point) loosening { return c.higherCap(slot, at) },
 		})
 	}
 	for _, obligation := range obligations {
-		dropped := allOf(admitted, strict.some(obliging(obligation)), lax.none(obliging(obligation)))
-		search(dropped, func(at point) loosening {
-			i := slices.IndexFunc(strict.rulings, func(r *ruling) bool { return obliging(obligation)(r) != nil && at.holds(r.matches) })
-			return loosening{at, v.around(at, dropped), "the obligation " + obligation + " is dropped", []*policy.Rule{strict.rulings[i].rule}}
+		c.search(way{
+			leads: strict.rulings, rivals: lax, effect: obliging(obligation),
+			explain: func(at point) loosening { return c.droppedObligation(obligation, at) },
 		})
 	}
-	return found
+	return c.found
+}
+
+// search takes the leads one at a time, since the solver's time for two whole policies grows far faster than they do.
+// Those that only many rivals together can clear are then put to it as one question.
+func (c *comparison) search(w way) {
+	namesakes := map[string]*ruling{}
+	for _, rival := range w.rivals.rulings {
+		namesakes[rival.rule.Name] = rival
+	}
+	var hard outcome
+	settled := 0
+	for _, lead := range w.leads {
+		if len(c.found) == c.most {
+			return
+		}
+		if never(w.effect(lead)) {
+			continue
+		}
+		effect := w.effect
+		if w.own != nil {
+			effect = w.own(lead)
+		}
+		f := effect(lead)
+		if namesake := namesakes[lead.rule.Name]; namesake != nil && effect(namesake) != nil {
+			if same(f, effect(namesake)) {
+				continue
+			}
+			f = allOf(f, policy.Negate(effect(namesake)))
+		}
+		if len(hard.rulings) <= hardAllowance+settled/settledPerHard && c.follow(f, effect, w) {
+			settled++
+		} else {
+			hard.rulings = append(hard.rulings, lead)
+		}
+	}
+	if len(hard.rulings) == 0 {
+		return
+	}
+	f := c.losing(hard, w.rivals, w.effect)
+	for len(c.found) < c.most {
+		at, exists := c.example(allOf(f, policy.Negate(anyOf(c.outside...))))
+		if !exists {
+			return
+		}
+		c.keep(w.explain(at))
+	}
+}
+
+// follow finds the regions that one lead opens, and reports whether small questions were enough for that.
+func (c *comparison) follow(f formula, effect property, w way) (settled bool) {
+	for len(c.found) < c.most {
+		at, settled := c.guess(f, leadGuesses, func(at point) []formula {
+			reached := slices.DeleteFunc(slices.Clone(c.outside), func(f formula) bool { return !at.holds(f) })
+			return slices.Concat(reached, w.rivals.sampleAt(at, nil, effect), c.lax.sampleAt(at, nil, denying))
+		})
+		if at == nil {
+			return settled
+		}
+		if !at.holds(c.lax.some(matching)) || c.unspellable(at) >= 0 {
+			return false
+		}
+		c.keep(w.explain(at))
+	}
+	return true
+}
+
+func (c *comparison) keep(next loosening) {
+	c.found, c.outside = append(c.found, next), append(c.outside, allOf(next.where...))
+}
+
+// losing holds where the lax outcome does not deny, and an effect is had before but not after.
+func (c *comparison) losing(before, after outcome, effect property) formula {
+	return allOf(policy.Negate(c.lax.denied()), before.some(effect), after.none(effect))
+}
+
+func (c *comparison) laxerVerdict(at point) loosening {
+	was, lost := c.strict.verdictAt(at)
+	now, _ := c.lax.verdictAt(at)
+	laxer := allOf(c.strict.atMost(was), policy.Negate(c.lax.atMost(was)))
+	return loosening{at, c.around(at, laxer), fmt.Sprintf("%v becomes %v", was, now), lost}
+}
+
+func (c *comparison) higherCap(slot policy.Slot, at point) loosening {
+	rule, lowest := c.strict.lowestCap(slot, at)
+	change := fmt.Sprintf("the cap on %s goes from %s to %s", c.space.Facts[slot].Name, capText(c.strict, slot, at), capText(c.lax, slot, at))
+	return loosening{at, c.around(at, c.losing(c.strict, c.lax, capping(slot, lowest))), change, []*policy.Rule{rule}}
+}
+
+func (c *comparison) droppedObligation(obligation string, at point) loosening {
+	i := slices.IndexFunc(c.strict.rulings, func(r *ruling) bool { return obliging(obligation)(r) != nil && at.holds(r.matches) })
+	where := c.around(at, c.losing(c.strict, c.lax, obliging(obligation)))
+	return loosening{at, where, "the obligation " + obligation + " is dropped", []*policy.Rule{c.strict.rulings[i].rule}}
 }
 
 // demands lists every fact that a rule caps, and every obligation of a rule that permits.
@@ -80,58 +179,4 @@ func capText(o outcome, slot policy.Slot, at point) string {
 		return "none"
 	}
 	return fmt.Sprint(nearest(at.sum(lowest)))
-}
-
-// widens lists regions in which the policy is more permissive than the old one.
-func (v *prover) widens(old *older) {
-	v.noteOtherSources(old.policy)
-	var done []*policy.Action
-	for _, a := range v.actions {
-		was := old.policy.Action(a.Name)
-		if was != nil && slices.ContainsFunc(done, func(b *policy.Action) bool {
-			return slices.Equal(a.Rules, b.Rules) && slices.Equal(was.Rules, old.policy.Action(b.Name).Rules)
-		}) {
-			continue
-		}
-		oldFacts := declared(old.policy)
-		if was != nil {
-			done, oldFacts = append(done, a), append(oldFacts, was.Uses...)
-		}
-		for i, slot := range oldFacts {
-			oldFacts[i] = old.slots[slot]
-		}
-		v.widensAction(a, old.outcome(a.Name), oldFacts)
-	}
-}
-
-// noteOtherSources points out what no proof over values can see, such as a reading that is now trusted for longer.
-func (v *prover) noteOtherSources(old *policy.Policy) {
-	for _, slot := range mentioned(v.policy) {
-		now := &v.policy.Facts[slot]
-		if oldSlot, found := old.Slot(now.Name); found && sourceOf(&old.Facts[oldSlot]) != sourceOf(now) {
-			v.report.Notes = append(v.report.Notes, fmt.Sprintf("Not compared: %s came from %s, and now comes from %s.",
-				now.Name, sourceOf(&old.Facts[oldSlot]), sourceOf(now)))
-		}
-	}
-}
-
-func sourceOf(fact *policy.Fact) string {
-	if b := fact.Binding; b != nil {
-		return fmt.Sprintf("%s of %s on %s, up to %v old", b.Field, b.Message, b.Topic, b.MaxAge)
-	}
-	return "no topic"
-}
-
-func (v *prover) widensAction(a *policy.Action, before outcome, oldFacts []policy.Slot) {
-	now := v.outcome(a)
-	alsoKnown := slices.DeleteFunc(slices.Clone(oldFacts), func(slot policy.Slot) bool { return int(slot) >= len(v.policy.Facts) })
-	for _, found := range v.looser(before, now, policy.Constant(true), maxRegions) {
-		_, by := now.verdictAt(found.at)
-		baseline := v.caseOf(a.Name, found.at, oldFacts)
-		v.add(v.witnessed(Finding{
-			Kind: Widens, Rules: names(slices.Concat(by, found.lost)), Baseline: &baseline,
-			Summary: "for " + a.Name + ", " + found.change, Region: v.space.words(found.where),
-			Hint: "If this is meant, review it as a new permission. If not, restore the old limit.",
-		}, a, found.at, alsoKnown...), by[0].At)
-	}
 }

@@ -12,7 +12,7 @@ type ruling struct {
 	matches formula
 	denies  formula // by its verdict, or by a cap that cannot be computed or obeyed
 	caps    []policy.Cap
-	bounds  []bound // of matches; may be left out
+	bounds  []bound // of matches
 }
 
 func newRuling(rule *policy.Rule, facts []policy.Fact) *ruling {
@@ -33,7 +33,21 @@ func newRuling(rule *policy.Rule, facts []policy.Fact) *ruling {
 }
 
 func (r *ruling) rewritten(replace func(formula) formula) *ruling {
-	return &ruling{rule: r.rule, matches: rewrite(r.matches, replace), denies: rewrite(r.denies, replace), caps: r.caps}
+	next := &ruling{rule: r.rule, matches: rewrite(r.matches, replace), caps: r.caps}
+	if next.denies, next.bounds = next.matches, boundsOf(nil, next.matches); r.denies != r.matches {
+		next.denies = rewrite(r.denies, replace)
+	}
+	return next
+}
+
+// capOn is nil if the rule leaves the fact uncapped.
+func (r *ruling) capOn(slot policy.Slot) *policy.Linear {
+	for _, c := range r.caps {
+		if c.Slot == slot {
+			return c.Max
+		}
+	}
+	return nil
 }
 
 // A property is when a rule has some effect, or nil if it never does.
@@ -53,12 +67,16 @@ func asStrictAs(verdict policy.Verdict) property {
 
 func capping(slot policy.Slot, bound *policy.Linear) property {
 	return func(r *ruling) formula {
-		for _, c := range r.caps {
-			if c.Slot == slot {
-				return allOf(r.matches, atMost(c.Max, bound))
-			}
+		switch limit := r.capOn(slot); {
+		case limit == nil:
+			return nil
+		case len(limit.Terms)+len(bound.Terms) > 0:
+			return allOf(r.matches, atMost(limit, bound))
+		case order(limit.Constant, bound.Constant) > 0:
+			return nil
+		default:
+			return r.matches
 		}
-		return nil
 	}
 }
 
@@ -77,11 +95,15 @@ type outcome struct {
 	invalid formula // the gate denies before it looks at a rule
 }
 
+func (o outcome) giving(verdicts ...policy.Verdict) []*ruling {
+	return slices.DeleteFunc(slices.Clone(o.rulings), func(r *ruling) bool { return !slices.Contains(verdicts, r.rule.Verdict) })
+}
+
 // some holds where at least one rule has the property.
 func (o outcome) some(has property) formula {
 	var parts []formula
 	for _, r := range o.rulings {
-		if part := has(r); part != nil && (part.Op != policy.Any || len(part.Args) > 0) {
+		if part := has(r); !never(part) {
 			parts = append(parts, part)
 		}
 	}
@@ -106,6 +128,8 @@ func (o outcome) exactly(verdict policy.Verdict) formula {
 
 // verdictAt is the decision at a point, with the rules that give it.
 func (o outcome) verdictAt(at point) (verdict policy.Verdict, by []*policy.Rule) {
+	values := at.roughly()
+	o.rulings = slices.DeleteFunc(slices.Clone(o.rulings), func(r *ruling) bool { return r.excludes(values) })
 	for !at.holds(o.atMost(verdict)) {
 		verdict++
 	}
@@ -120,10 +144,8 @@ func (o outcome) verdictAt(at point) (verdict policy.Verdict, by []*policy.Rule)
 // lowestCap is the rule whose cap on the fact wins at a point, and that cap.
 func (o outcome) lowestCap(slot policy.Slot, at point) (winner *policy.Rule, lowest *policy.Linear) {
 	for _, r := range o.rulings {
-		for _, c := range r.caps {
-			if c.Slot == slot && at.holds(r.matches) && at.sum(c.Max) != nil && (lowest == nil || !at.holds(atMost(lowest, c.Max))) {
-				winner, lowest = r.rule, c.Max
-			}
+		if limit := r.capOn(slot); limit != nil && at.holds(r.matches) && at.sum(limit) != nil && (lowest == nil || !at.holds(atMost(lowest, limit))) {
+			winner, lowest = r.rule, limit
 		}
 	}
 	return winner, lowest
@@ -131,9 +153,10 @@ func (o outcome) lowestCap(slot policy.Slot, at point) (winner *policy.Rule, low
 
 func names(rules []*policy.Rule) []string {
 	var listed []string
+	seen := map[string]bool{}
 	for _, rule := range rules {
-		if !slices.Contains(listed, rule.Name) {
-			listed = append(listed, rule.Name)
+		if !seen[rule.Name] {
+			listed, seen[rule.Name] = append(listed, rule.Name), true
 		}
 	}
 	return listed

@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -19,34 +20,99 @@ import (
 
 func (in *input) Action() string { return in.action }
 
-// The slots follow the facts' names: door, mode, x, y.
+// fortieths is by slot. The slots follow the facts' names: door, mode, x, y.
+func (in *input) fortieths() []int { return []int{in.door * 40, in.mode * 40, in.x, in.y} }
+
 func (in *input) Measure(_ *perception.WorldState, e *gate.Evidence) {
-	for slot, value := range []int{in.door * 40, in.mode * 40, in.x, in.y} {
+	for slot, value := range in.fortieths() {
 		if value >= 0 {
 			e.Set(policy.Slot(slot), float64(value)/40, "", 0)
 		}
 	}
 }
 
+func (s sketch) compile(t *testing.T) *policy.Policy {
+	p, err := policy.Compile(config.File{Name: "random", Text: []byte(s.yaml())}, facts.Catalog{Actions: []string{"drive", "lift"}})
+	require.NoError(t, err, s.yaml())
+	return p
+}
+
+func (in *input) point() point {
+	at := make(point, 5) // the last is the prover's own
+	for slot, value := range in.fortieths() {
+		if value >= 0 {
+			at[slot] = big.NewRat(int64(value), 40)
+		}
+	}
+	return at
+}
+
+// edited has some rules replaced, renamed, dropped or added.
+func (s sketch) edited(random *rand.Rand) (next sketch) {
+	for _, rule := range s.rules {
+		switch random.IntN(8) {
+		case 0:
+			continue
+		case 1:
+			rule = randomRule(random, rule.name)
+		case 2:
+			rule.when = randomTest(random, 1)
+		case 3:
+			rule.name += "_renamed"
+		case 4:
+			if rule.obliges = !rule.obliges; rule.cap != nil {
+				rule.addCap(random)
+			}
+		}
+		next.rules = append(next.rules, rule)
+	}
+	next.rules = append(next.rules, randomRule(random, "added"))
+	return next
+}
+
+func TestTheRegionsOfAComparisonHoldExactlyTheLooserInputs(t *testing.T) {
+	const pairs = 200
+	s, err := newSolver()
+	require.NoError(t, err)
+	inputs, widened := slices.DeleteFunc(grid(), func(in input) bool { return in.action != "drive" }), 0
+	for seed := range uint64(pairs) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		old := randomSketch(random)
+		current := old.edited(random)
+		if seed%2 == 0 {
+			old, current = current, old
+		}
+		v, before, err := newProver(s, current.compile(t), Options{Against: old.compile(t)})
+		require.NoError(t, err)
+		var regions []formula
+		for _, found := range v.looser(before.outcome("drive"), v.outcome(v.policy.Action("drive")), policy.Constant(true), len(inputs)) {
+			regions = append(regions, allOf(found.where...))
+		}
+		require.NoError(t, s.undecided())
+		for _, in := range inputs {
+			if want := current.at(in).looserThan(old.at(in)); want != in.point().holds(anyOf(regions...)) {
+				require.Failf(t, "the regions differ", "seed %d at %+v: looser is %t\n%s\nagainst\n%s", seed, in, want, current.yaml(), old.yaml())
+			}
+		}
+		widened += min(len(regions), 1)
+	}
+	require.InDelta(t, pairs/2, widened, pairs*0.3)
+}
+
 func TestEvaluatorSolverAndBruteForceAgreeOnRandomPolicies(t *testing.T) {
 	const policies = 1000
 	s, err := newSolver()
 	require.NoError(t, err)
-	compile := func(from sketch) *policy.Policy {
-		p, err := policy.Compile(config.File{Name: "random", Text: []byte(from.yaml())}, facts.Catalog{Actions: []string{"drive", "lift"}})
-		require.NoError(t, err, from.yaml())
-		return p
-	}
 	inputs, flawed := grid(), map[Kind]int{}
 	for seed := range uint64(policies) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		current := randomSketch(random)
-		p, old := compile(current), current
+		p, old := current.compile(t), current
 		var before *policy.Policy
 		if seed%4 == 0 { // comparing takes as long as all the other proofs
 			old = sketch{rules: slices.Clone(current.rules)}
 			old.rules[0] = randomRule(random, "changed")
-			before = compile(old)
+			before = old.compile(t)
 		}
 
 		g, decision := gate.New(p), gate.Decision{}

@@ -115,9 +115,9 @@ func implies(a, b formula) bool {
 		return false
 	case a.Op != policy.Compare:
 		return a.Slot == b.Slot && a.Member == b.Member
-	case !slices.EqualFunc(a.Sum.Terms, b.Sum.Terms, func(s, t policy.Term) bool { return s.Slot == t.Slot && s.Factor.Cmp(t.Factor) == 0 }):
+	case !sameTerms(a.Sum, b.Sum):
 		return false
 	}
-	further := policy.SignOf(b.Sum.Constant.Cmp(a.Sum.Constant))
+	further := policy.SignOf(order(b.Sum.Constant, a.Sum.Constant))
 	return a.Signs&^b.Signs == 0 && further == policy.Zero || further != policy.Zero && a.Signs&further.Mirrored() == 0
 }

@@ -77,29 +77,43 @@ type solver interface {
 }
 
 type prover struct {
-	solver  solver
-	policy  *policy.Policy
-	space   *space
-	actions []*policy.Action // those that the policy speaks of
-	report  *Report
-	rules   map[*policy.Rule]*ruling
-	bound   policy.Slot // stands for "some cap" in a question about caps
+	solver   solver
+	policy   *policy.Policy
+	space    *space
+	actions  []*policy.Action // those that the policy speaks of
+	report   *Report
+	rules    map[*policy.Rule]*ruling
+	outcomes map[*policy.Action]outcome
+	bound    policy.Slot // stands for "some cap" in a question about caps
 }
 
-func prove(s solver, p *policy.Policy, options Options) (*Report, error) {
-	v := &prover{solver: s, policy: p, space: newSpace(p), actions: spokenOf(p), report: newReport(p), rules: map[*policy.Rule]*ruling{}}
+// newProver also gives the policy to compare with, if there is one.
+func newProver(s solver, p *policy.Policy, options Options) (*prover, *older, error) {
+	v := &prover{
+		solver: s, policy: p, space: newSpace(p), actions: spokenOf(p), report: newReport(p),
+		rules: map[*policy.Rule]*ruling{}, outcomes: map[*policy.Action]outcome{},
+	}
 	for _, rule := range p.Rules {
 		v.rules[rule] = newRuling(rule, p.Facts)
 	}
 	old, err := v.space.adopt(options.Against)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	v.bound = v.space.addNumber()
 	s.begin(v.space.Facts, time.Now().Add(cmp.Or(options.Timeout, DefaultTimeout)))
+	return v, old, nil
+}
+
+func prove(s solver, p *policy.Policy, options Options) (*Report, error) {
+	v, old, err := newProver(s, p, options)
+	if err != nil {
+		return nil, err
+	}
 	v.gaps()
 	v.invariants()
 	v.failsOpen()
+	v.preferQuiet()
 	v.dead()
 	if old != nil {
 		v.widens(old)
@@ -148,9 +162,13 @@ func (v *prover) unlike(wanted func(action string) bool) []*policy.Action {
 }
 
 func (v *prover) outcome(a *policy.Action) outcome {
-	o := outcome{invalid: policy.Constant(false)}
-	for _, rule := range a.Rules {
-		o.rulings = append(o.rulings, v.rules[rule])
+	o, known := v.outcomes[a]
+	if !known {
+		o.invalid = policy.Constant(false)
+		for _, rule := range a.Rules {
+			o.rulings = append(o.rulings, v.rules[rule])
+		}
+		v.outcomes[a] = o
 	}
 	return o
 }

@@ -148,6 +148,18 @@ func TestWidens(t *testing.T) {
 	assert.ErrorContains(t, err, "a has another type or unit")
 }
 
+func TestARuleIsDeadOnlyIfManyOthersTogetherCoverIt(t *testing.T) {
+	for skipped, want := range map[int][]string{-1: {"dead [wide]: it matches: a < 1"}, 61: nil} {
+		text := someFacts + "rules:\n  - {name: rest, then: allow}\n  - {name: wide, when: a < 1, then: allow_with_constraints, cap: {b: 1}}\n"
+		for i := range 100 {
+			if i != skipped {
+				text += fmt.Sprintf("  - {name: r%d, when: 100 * a >= %[1]d && 100 * a < %[1]d + 1, then: deny}\n", i)
+			}
+		}
+		assert.Equal(t, want, findings(t, parse(t, text), Options{}))
+	}
+}
+
 func TestOverlapsAreListedUpToALimit(t *testing.T) {
 	text := someFacts + "rules:\n"
 	for i := range 66 {

@@ -18,11 +18,16 @@ func nearest(value *big.Rat) float64 {
 // unspellable is the first fact whose value no line of JSON can give, such as a third, or -1.
 func (v *prover) unspellable(at point) int {
 	return slices.IndexFunc(at[:v.bound], func(value *big.Rat) bool {
-		if value == nil || value.IsInt() && value.Num().BitLen() < 50 {
+		if value == nil || shortDecimal(value) {
 			return false
 		}
 		return policy.Exact(nearest(value)).Cmp(value) != 0
 	})
+}
+
+// shortDecimal is true of numbers under a billion with at most six places. A float keeps all of 15 digits.
+func shortDecimal(n *big.Rat) bool {
+	return math.Abs(roughly(n)) < 1e9 && 1_000_000%n.Denom().Int64() == 0
 }
 
 // example finds an input where the formula holds, in decimals if it can.

@@ -206,7 +206,7 @@ func (s *z3Solver) comparison(sum *policy.Linear, signs policy.Signs) z3.Bool {
 	}
 	products := make([]z3.Real, len(sum.Terms))
 	for i, t := range sum.Terms {
-		if products[i] = s.variable(t.Slot).number; t.Factor.Cmp(big.NewRat(1, 1)) != 0 {
+		if products[i] = s.variable(t.Slot).number; !isOne(t.Factor) {
 			products[i] = s.context.FromBigRat(t.Factor).Mul(products[i])
 		}
 	}
