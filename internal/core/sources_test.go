@@ -276,6 +276,17 @@ func TestOccupancyGrid(t *testing.T) {
 	}
 }
 
+func TestOnlyTheLethalCellsOfACostmapBlock(t *testing.T) {
+	for value, moves := range map[int8]bool{99: true, 100: false} {
+		r := newRig(t, "", "  - {name: grid, type: grid, topic: grid, occupied: 100}")
+		m := &msgs.OccupancyGrid{Data: make([]int8, 40*40)}
+		m.Info = msgs.MapMetaData{Resolution: 0.05, Width: 40, Height: 40, Origin: msgs.Pose{Position: msgs.Point{X: -1, Y: -1}, Orientation: msgs.Yaw(0)}}
+		m.Data[20*40+21] = value // 5 cm ahead of the axle
+		r.each = func() { m.Header = r.header("odom"); r.send("grid", m) }
+		assert.Equal(t, moves, r.settled(0.2, 0) > 0, r.why())
+	}
+}
+
 func TestUnusableGrid(t *testing.T) {
 	for want, c := range map[string]struct {
 		resolution float32

@@ -3,6 +3,7 @@ package importer_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,6 +97,20 @@ func TestWhatIsNotCarriedOverIsNamed(t *testing.T) {
 	} {
 		_, notes := load(t, monitor(t, test[0], test[1]))
 		require.Contains(t, notes, test[2])
+	}
+}
+
+func TestOnlyACostmapsLethalCellsAreObstacles(t *testing.T) {
+	for keys, noted := range map[string]bool{
+		"topic: local/costmap_raw":                          true,
+		"topic: local/costmap_raw\n      cost_threshold: 9": true,
+		"topic: local/costmap\n      cost_threshold: 254":   false, // as in Nav2's sample file
+	} {
+		p, notes := load(t, monitor(t, "type: range\n      topic: /sonar", "type: costmap\n      "+keys))
+		grid := p.Sources[slices.IndexFunc(p.Sources, func(s profile.Source) bool { return s.Type == profile.Grid })]
+		require.Equal(t, "local/costmap", grid.Topic)
+		require.Equal(t, 100, grid.Occupied, "99 is the inscribed band")
+		require.Equal(t, noted, strings.Contains(notes, "inflation"), notes)
 	}
 }
 

@@ -14,6 +14,9 @@ import (
 // ones that parameter files often hold.
 const oldestEvidence = 1.0
 
+// An obstacle's own cells in a Nav2 costmap, and in its OccupancyGrid.
+const lethalCost, lethalOccupancy = 254, 100
+
 func (g group) convertMonitor() {
 	g.draft.Frames.Base = g.text("base_frame_id", "base_footprint")
 	kind := g.commandType("enable_stamped_cmd_vel", "Kilted and later")
@@ -95,11 +98,15 @@ func (g group) convertSource(name string, maxAge float64) {
 		}
 	case "costmap":
 		var raw bool
-		if s.Topic, raw = strings.CutSuffix(s.Topic, "_raw"); !raw {
+		if s.Topic, raw = strings.CutSuffix(s.Topic, "_raw"); !raw && !strings.HasSuffix(s.Topic, "costmap") {
 			g.leaveOut("the shield reads a costmap as an OccupancyGrid; add a source of type grid on such a topic")
 			return
 		}
-		s.Type, s.Occupied = profile.Grid, occupancy(int(g.within("cost_threshold", 253, 1, 254)))
+		s.Type, s.Occupied = profile.Grid, lethalOccupancy
+		if cost := g.number("cost_threshold", 253); cost < lethalCost {
+			g.note("cost_threshold", "of %v is not carried over: costs under %d are inflation, and the shield adds the footprint itself, "+
+				"so only lethal cells count, in zones too", cost, lethalCost)
+		}
 		g.note("topic", "becomes %s, where Nav2 publishes the same costmap as an OccupancyGrid; "+
 			"set always_send_full_costmap there", s.Topic)
 	case "polygon":
@@ -109,14 +116,6 @@ func (g group) convertSource(name string, maxAge float64) {
 		g.fail("type", "is %q; Nav2 knows scan, pointcloud, range, polygon and costmap", kind)
 	}
 	g.draft.Sources = append(g.draft.Sources, s)
-}
-
-// occupancy is the value that Nav2 publishes for a cost from 1 to 254.
-func occupancy(cost int) int {
-	if cost >= 253 {
-		return cost - 154
-	}
-	return 1 + 97*(cost-1)/251
 }
 
 func (g group) convertZone(name string) {
