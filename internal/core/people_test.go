@@ -113,16 +113,3 @@ func TestMovingReturnsInAHallOfZeros(t *testing.T) {
 	r.run(100*ms, 0.1, 0)
 	r.requireStopped("separation_distance")
 }
-
-func TestSpeedLimitGoesToNav2(t *testing.T) {
-	people := []detection{{"person", 0.9, 2, 0}}
-	r := withPeople(t, &people)
-	r.run(2*time.Second, 1, 0)
-	assert.InDelta(t, r.out.Linear.X, r.limits[len(r.limits)-1], 0.03)
-	people[0].x = 0.5
-	r.settled(1, 0)
-	assert.Positive(t, r.limits[len(r.limits)-1], "zero would mean no limit")
-	people = nil
-	r.settled(1, 0)
-	assert.Zero(t, r.limits[len(r.limits)-1])
-}

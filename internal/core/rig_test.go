@@ -40,7 +40,8 @@ type rig struct {
 
 	out       msgs.Twist
 	outputs   int
-	limits    []float64
+	limits    []msgs.SpeedLimit
+	lastLimit msgs.SpeedLimit // with its header
 	decision  *gate.Decision
 	principal string
 	latched   bool
@@ -93,7 +94,8 @@ func (r *rig) Publish(_ string, m msgs.Message) {
 	case *msgs.TwistStamped:
 		r.out, r.outputs = m.Twist, r.outputs+1
 	case *msgs.SpeedLimit:
-		r.limits = append(r.limits, m.SpeedLimit)
+		r.limits = append(r.limits, msgs.SpeedLimit{Percentage: m.Percentage, SpeedLimit: m.SpeedLimit})
+		r.lastLimit = *m
 	}
 }
 func (r *rig) Call(string, msgs.Message, func(machine.Now, []byte)) {}

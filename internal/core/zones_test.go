@@ -95,7 +95,7 @@ func TestSpeedLimitIsReachedByTheBoundary(t *testing.T) {
 		assert.InDelta(t, limit, inside, 1e-9, zone)
 		assert.Equal(t, 0.5, before, zone)
 		assert.Equal(t, 0.5, r.out.Linear.X, zone)
-		assert.Contains(t, r.limits, limit, zone)
+		assert.Contains(t, r.limits, percent(100*limit/0.5), zone)
 	}
 }
 

@@ -52,6 +52,7 @@ func New(p *profile.Profile, world *perception.WorldState, sink machine.Sink) *M
 	m := &Machine{
 		profile: p, world: world, sink: sink, watchdog: fallback.NewWatchdog(p), ramp: fallback.NewRamp(p.Base),
 		out: wire{stamped: p.Output.Type == profile.TwistStamped}, sentAt: -repeatPeriod,
+		advice: advice{sentAt: -adviceRepeat},
 	}
 	m.judge, m.trial = newJudge(p, m.ramp), newJudge(p, m.ramp)
 	m.judge.decision.Deny(Action, timeoutRule, "no command has arrived")
@@ -74,6 +75,7 @@ func (m *Machine) Redecide(now machine.Now) {
 	if m.notice(); m.driver != nil || !m.output.IsZero() {
 		m.step(now, nil)
 	}
+	m.withdrawAdvice(now)
 }
 
 // Tick implements machine.Machine.

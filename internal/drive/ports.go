@@ -37,11 +37,6 @@ func (w *wire) set(v geom.Velocity, stamp time.Duration) {
 // Ports implements machine.Machine.
 func (m *Machine) Ports() machine.Ports {
 	ports := machine.Ports{Outputs: []machine.Output{{Topic: m.profile.Output.Topic, Type: m.out.message().TypeName(), Actuator: true}}}
-	if m.advises() {
-		ports.Outputs = append(ports.Outputs, machine.Output{
-			Topic: m.profile.Output.SpeedLimit, Type: m.advice.message.TypeName(), Delivery: machine.Queued,
-		})
-	}
 	for i, in := range m.profile.Inputs {
 		ports.Inputs = append(ports.Inputs, machine.Input{
 			Topic: in.Topic, Type: m.wires[i].message().TypeName(), Proposes: true,
@@ -59,6 +54,7 @@ func (m *Machine) Ports() machine.Ports {
 			},
 		})
 	}
+	ports.Add(m.advicePorts())
 	return ports
 }
 

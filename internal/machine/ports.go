@@ -53,6 +53,8 @@ type Output struct {
 	// LastWill is the stop for the dead man to publish once, on an actuator that a zero does not stop.
 	// It returns nil while there is nothing to stop.
 	LastWill func(now Now) msgs.Message
+	// Surveyed, if set, is told from time to time whether the shield is the topic's only publisher. Only the node calls it.
+	Surveyed func(now Now, alone bool)
 	// Overridden says that the dead man has published an announced will, perhaps after the command. Run it as an event.
 	Overridden func(now Now)
 }

@@ -119,6 +119,9 @@ func (n *Node) stopAtEnd(ctx context.Context) error {
 	for _, a := range n.actuators {
 		a.publisher.Flush(flushTimeout)
 	}
+	if advice := n.sink.publishers[n.profile.Output.SpeedLimit]; advice != nil {
+		advice.Flush(flushTimeout)
+	}
 	return nil
 }
 

@@ -43,6 +43,7 @@ func (n *Node) watchGraph(ctx context.Context) error {
 		services = append(services, client.Name)
 	}
 	slices.Sort(services)
+	outputs := n.core.Ports().Outputs
 	return ros.Every(ctx, graphPeriod, func() error {
 		faults, hints := n.surveyInputs()
 		var guarded []string
@@ -52,6 +53,7 @@ func (n *Node) watchGraph(ctx context.Context) error {
 		}
 		found := bypasses.find(n.ros, guarded)
 		found = append(found, bypasses.otherActionClients(n.ros, services)...)
+		n.surveyOutputs(outputs)
 		n.Do(func(now machine.Now) {
 			for i, in := range n.inputs {
 				n.core.Explain(in.Topic, hints[i])
@@ -61,6 +63,16 @@ func (n *Node) watchGraph(ctx context.Context) error {
 		})
 		return nil
 	})
+}
+
+func (n *Node) surveyOutputs(outputs []machine.Output) {
+	for _, out := range outputs {
+		if out.Surveyed != nil {
+			publishers := n.ros.Publishers(n.sink.publishers[out.Topic].Topic)
+			alone := !slices.ContainsFunc(publishers, func(p ros.Endpoint) bool { return p.Node != n.ros.Name() })
+			n.Do(func(now machine.Now) { out.Surveyed(now, alone) })
+		}
+	}
 }
 
 // surveyInputs returns what is wrong whether or not messages arrive, and for each input why it would be silent.
