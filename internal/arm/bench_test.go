@@ -166,6 +166,73 @@ func BenchmarkMonitorTooClose(b *testing.B) {
 	}
 }
 
+// level keeps the wrist at one height and the hand upright while the arm reaches out by 10 cm and swings.
+func level(r *rig) *msgs.JointTrajectory {
+	at := func(t float64) []float64 {
+		u := t * t * t * (10 - 15*t + 6*t*t)
+		lean := 0.3 + 0.25*u
+		forearm := math.Acos((0.4*math.Cos(0.3) + 0.35*math.Cos(1.8) - 0.4*math.Cos(lean)) / 0.35)
+		return pose(pan, 0.5*u, shoulder, lean, elbow, forearm-lean, pitch, pose()[pitch]+1.8-forearm)
+	}
+	trajectory := &msgs.JointTrajectory{JointNames: r.profile.Arm.Joints}
+	for i := range 101 {
+		t := float64(i) / 100
+		point := msgs.JointTrajectoryPoint{Positions: at(t), TimeFromStart: msgs.TimeOf(seconds(2 * t)), Velocities: make([]float64, len(pose()))}
+		for j := 0; j < len(pose()) && i > 0 && i < 100; j++ {
+			point.Velocities[j] = (at(t + 1e-5)[j] - at(t - 1e-5)[j]) / 4e-5
+		}
+		trajectory.Points = append(trajectory.Points, point)
+	}
+	return trajectory
+}
+
+// A step is a new detection of a board that the arm has begun to slide along, inside its margin. It is up to 1 mm off, and tilted by
+// up to 2 mrad away from the move, or either way. A tilt towards it pauses the arm.
+func BenchmarkMonitorSliding(b *testing.B) {
+	const overForearm, underFingers = 0.664, 0.24
+	swing := func(r *rig) *msgs.JointTrajectory {
+		return glide(r.profile.Arm.Joints, pose(), []float64{1, 0, 0, 0, 0, 0}, 100)
+	}
+	for _, c := range []struct {
+		name         string
+		move         func(*rig) *msgs.JointTrajectory
+		height       float64
+		least, tilts float64
+	}{
+		{"a swing under a ceiling that shifts", swing, overForearm, 0, 0},
+		{"a swing under a ceiling that tilts away", swing, overForearm, 0, 0.002},
+		{"a swing under a ceiling that tilts either way", swing, overForearm, -0.002, 0.004},
+		{"four joints over a table that shifts", level, underFingers, 0, 0},
+		{"four joints over a table that tilts away", level, underFingers, 0, -0.002},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r, random, lists := start(b), rand.New(rand.NewPCG(4, 4)), make([][]byte, 64)
+			r.Objects = []msgs.Detection3D{armsim.Detection("shelf", [3]float64{1.2, 0, c.height}, [3]float64{2.2, 2, 0.1})}
+			if c.height == underFingers {
+				r.Objects[0].Bbox.Size.X = 1.8
+			}
+			r.profile.DeadMan.Timeout, r.profile.Arm.MaxHold = 1e6, 1e6 // the steps below send no heartbeat
+			r.settle()
+			require.Contains(b, r.Core.Arm().Propose(r.Now(), "", c.move(r), false).Reason(), "slow_retreat")
+			r.Run(seconds(0.5))
+			r.OnRecord = nil
+			for i := range lists {
+				seen, tilt := r.Objects[0], c.least+c.tilts*random.Float64()
+				seen.Bbox.Center.Position.Z += 0.001 * random.Float64()
+				seen.Bbox.Center.Orientation = msgs.Quaternion{X: math.Sin(tilt / 2), W: math.Cos(tilt / 2)}
+				lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: []msgs.Detection3D{seen}})
+			}
+			input, now := r.input("objects"), r.Now()
+			for step := 0; b.Loop(); step++ {
+				now.Mono, now.ROS = now.Mono+machine.TickPeriod, now.ROS+1
+				input.Deliver(now, lists[step%len(lists)])
+			}
+			status := r.Core.Arm().Status(now)
+			require.Equal(b, c.least == 0, status.State == "slowed", status.Message)
+		})
+	}
+}
+
 func (r *rig) input(topic string) machine.Input {
 	inputs := r.Core.Ports().Inputs
 	return inputs[slices.IndexFunc(inputs, func(in machine.Input) bool { return in.Topic == topic })]

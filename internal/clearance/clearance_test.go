@@ -140,7 +140,8 @@ func TestASweepNeverOverstatesAGap(t *testing.T) {
 				a, b := spheres[between.A], spheres[between.B]
 				truth = min(truth, a.A.Sub(b.A).Len()-a.Radius-b.Radius)
 			}
-			if bound, _ := links.swept(pair{mover: int32(i)}, &of, from, to, 1, 10); bound > 0 {
+			p, line := pair{mover: int32(i)}, of.placed(of.chord(stretch{from: from, to: to}, from))
+			if bound := links.swept(p, line, 10, false) - links.sag(p, line); bound > 0 {
 				require.LessOrEqual(t, bound, truth+1e-9)
 				tried++
 			}
@@ -171,6 +172,65 @@ func TestARetreatLeavesOutOnlyLinksThatNeverComeNearer(t *testing.T) {
 	assert.Greater(t, excused, 50)
 	assert.Greater(t, counted, 50)
 	assert.Greater(t, excused+counted, 145, "nearly every true retreat is proved")
+}
+
+// A chord's bound is tried on its own too. Half of the planes start square to a joint.
+func TestAHeightOverAPlaneIsNeverOverstated(t *testing.T) {
+	tight := 0
+	trials(t, 300, func(random *rand.Rand, c trial) {
+		search, things := Search{Query: Query{Body: c.body}}, NewOutside(c.body)
+		search.samples.use(c.body, c.curve)
+		normal, from := geom.Vec3{X: random.NormFloat64(), Y: random.NormFloat64(), Z: random.NormFloat64()}, 1.5*random.Float64()
+		if random.IntN(2) == 0 {
+			normal = search.samples.at(0).posture[1+random.IntN(3)].Axes.Z
+			from = 0
+		}
+		plane, to := solid.Plane{Normal: normal.Scale(1 / normal.Len())}, from+0.5*random.Float64()
+		for link := 1; link < len(c.body.Parts); link++ {
+			truth := math.Inf(1)
+			for k := range 41 {
+				sphere := c.spheres(from + (to-from)*float64(k)/40)[link]
+				truth = min(truth, sphere.A.Dot(plane.Normal)-sphere.Radius)
+			}
+			for _, p := range []pair{{mover: int32(link)}, things.byHulls(pair{mover: int32(link)})} {
+				bound := search.over(things, p, &plane, search.samples.chord(stretch{from: from, to: to}, from), 10)
+				if require.LessOrEqual(t, bound, truth+1e-9); bound > truth-0.01 {
+					tight++
+				}
+			}
+		}
+	})
+	assert.Greater(t, tight, 500)
+}
+
+// One search is asked again and again, so that it goes by what it has kept, while a wall shifts and turns.
+func TestAKeptProofExcusesNoLinkThatComesNearer(t *testing.T) {
+	var search Search
+	excused, counted := 0, 0
+	trials(t, 20, func(random *rand.Rand, c trial) {
+		things, link := NewOutside(c.body), 1+random.IntN(3)
+		ways := [2]geom.Vec3{}
+		for i := range ways {
+			ways[i] = c.spheres(2)[link].A.Sub(c.spheres(random.Float64())[link].A)
+		}
+		for range 40 {
+			from, way := 2*random.Float64(), ways[random.IntN(8)/7]
+			start, wall := c.spheres(from)[link], solid.Box{Half: geom.Vec3{X: 9, Y: 9, Z: 1}}
+			way, gap := way.Scale(1/way.Len()), 0.004+0.002*random.Float64()
+			wall.Pose = geom.Pose3{At: start.A.Sub(way.Scale(1 + start.Radius + gap)), Axes: solid.Facing(way)}
+			things.Things = []Thing{{Name: "wall", Box: wall, Spares: func(part *kinematics.Part) bool { return part != &c.body.Parts[link] }}}
+			query := Query{Body: c.body, Curve: c.curve, From: from, Horizon: 0.1, Retreat: true}
+			if search.Nearest(things, query).Gap <= gap {
+				counted++
+				continue
+			}
+			excused++
+			for at := from; at < 2; at += 0.01 {
+				require.GreaterOrEqual(t, c.spheres(at)[link].A.Sub(start.A).Dot(way), -rounding)
+			}
+		}
+	})
+	assert.Greater(t, min(excused, counted), 150)
 }
 
 func TestAMemoAnswersLikeASearchWhileThingsShift(t *testing.T) {

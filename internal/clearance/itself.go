@@ -1,8 +1,6 @@
 package clearance
 
 import (
-	"math"
-
 	"motionshield/internal/geom"
 	"motionshield/internal/kinematics"
 )
@@ -63,15 +61,12 @@ func (s *itself) names(p pair) (link, other string) {
 	return a.Name, b.Name
 }
 
-// swept bounds a gap between two times by the hull of a link's two places. That is short by the square of the travel,
-// which counts where the links of a wrist slide past each other. It is not tried if it would lose more than a limit.
-func (s *itself) swept(p pair, of *samples, from, to, limit, enough float64) (bound, lost float64) {
-	c := of.chord(from, to)
-	if lost = s.body.Sag(&s.links[p.mover], c.shifts, c.strays); !(lost < limit) {
-		return math.Inf(-1), lost
-	}
+func (s *itself) sag(p pair, c *chord) float64 {
+	return s.body.Sag(s.links[p.mover].Swings, c.shifts, c.strays)
+}
+
+func (s *itself) swept(p pair, c *chord, enough float64, exact bool) float64 {
 	a, b := s.parts(p)
-	of.placeChord()
 	before, after := [2]*geom.Pose3{&c.before[a.Frame], &c.before[b.Frame]}, [2]*geom.Pose3{&c.after[a.Frame], &c.after[b.Frame]}
-	return a.ToSwept(&b.Cover, before, after, enough+lost+1e-12) - lost, lost
+	return a.ToSwept(&b.Cover, before, after, enough, exact)
 }

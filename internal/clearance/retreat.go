@@ -1,6 +1,12 @@
 package clearance
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"motionshield/internal/solid"
+)
 
 const (
 	// A proof that a gap never narrows needs some room for rounding. It must not end narrower at all.
@@ -10,8 +16,8 @@ const (
 	hullRange = 0.03
 	// A hull stands off its facets by less than deepestDent, and a gap to them counts as exactWork.
 	deepestDent, exactWork = 0.01, 20 * fineWork
-	// exactRoom is how far beyond what will do a gap to facets is measured. More costs more than it saves.
-	exactRoom = 0.003
+	// These are how far beyond what will do a gap to hulls and to facets is measured. More costs more than it saves.
+	hullRoom, exactRoom = 0.005, 0.001
 	// mostApproach is how much nearer a leeway lets a link come, since the nearest link may be one that only turns.
 	mostApproach = 0.1
 	// maxRetreatWork bounds the proofs of one query. A link that is left unproved is measured like any other.
@@ -21,102 +27,84 @@ const (
 // faceted is a subject that can measure some pairs by the links' own triangles.
 type faceted interface {
 	exact(p pair, at *sample, enough float64) float64
+	// swept bounds a gap by the hull of a link's two places, as if each point went straight from one to the other.
+	swept(p pair, c *chord, enough float64, exact bool) float64
+	// sag is how far a point can be from doing so. It goes by the square of the travel.
+	sag(p pair, c *chord) float64
 }
 
-// sighted is a pair's gap at a time, or a lower bound on it.
-type sighted struct{ time, gap float64 }
+// start is a pair's gap at the query's first time.
+type start struct {
+	pair
+	gap float64
+}
 
 // excuse drops the open pairs that come no nearer than they start. It reports whether the answer can differ for it.
 func (s *Search) excuse() (changed bool) {
-	start, nearest := s.samples.at(s.From), math.Inf(1)
+	here, far := s.samples.at(s.From), s.open[:0]
 	outside, _ := s.subject.(*Outside)
-	s.starts = sized(s.starts, len(s.open))
-	for i := range s.open {
-		p := &s.open[i]
-		if s.starts[i] = s.subject.rough(*p, start, 0, s.Horizon); s.starts[i] < s.Horizon {
-			s.starts[i], _ = s.subject.gap(*p, start, s.Horizon)
+	s.starts = s.starts[:0]
+	for _, p := range s.open {
+		gap := s.subject.rough(p, here, 0, s.Horizon)
+		if gap < s.Horizon {
+			gap, _ = s.subject.gap(p, here, s.Horizon)
 		}
-		if outside != nil && s.starts[i] < hullRange {
-			*p, changed = outside.byHulls(*p), true
-			s.starts[i], _ = s.subject.gap(*p, start, s.Horizon)
+		if outside != nil && gap < hullRange {
+			p, s.hemmed = outside.byHulls(p), true
+			gap, _ = s.subject.gap(p, here, s.Horizon)
 		}
-		nearest = min(nearest, s.starts[i])
+		if gap < s.Horizon {
+			s.starts = append(s.starts, start{p, gap})
+		} else {
+			far = append(far, p)
+		}
 	}
-	open := s.open[:0]
-	for i, p := range s.open {
-		if s.starts[i] < s.Horizon && s.retreats(p, s.starts[i], nearest) {
+	slices.SortFunc(s.starts, func(a, b start) int { return cmp.Compare(a.gap, b.gap) })
+	s.open = far
+	// Once a pair counts, the answer is no more than its start. One that starts wider cannot lower that by keeping its gap.
+	counts := false
+	for _, p := range s.starts {
+		if (!counts || s.Leeway > 0) && s.retreats(p.pair, p.gap, s.starts[0].gap) {
 			changed = true
 		} else {
-			open = append(open, p)
+			s.open, counts = append(s.open, p.pair), true
 		}
 	}
-	s.open = open
-	return changed
+	return changed || s.hemmed
 }
 
 // retreats takes a pair's gap at the start, and the least of all.
 func (s *Search) retreats(p pair, start, nearest float64) bool {
-	travel := s.travel(s.levers[p.mover], s.From, s.Curve.Duration())
+	end := s.Curve.Duration()
+	travel := s.travel(s.levers[p.mover], s.From, end)
 	if travel < 1e-9 {
 		return true
 	}
-	if s.Leeway == 0 && s.sight(p, s.Curve.Duration(), start-1e-9, 0).gap < start-1e-9 { // most moves fail here, and cheaply
+	k := keeping{Search: s, pair: p}
+	k.outside, _ = s.subject.(*Outside)
+	if k.outside == nil || k.outside.isByHulls(p) {
+		k.facets, _ = s.subject.(faceted)
+	}
+	if s.Leeway == 0 && k.sight(end, start-1e-9, 0) < start-1e-9 { // most moves fail here, and cheaply
 		return false
 	}
-	if exact := s.exact(p, s.From, start+deepestDent); exact > start+rounding/5 { // a hull could keep a gap that its facets lose
+	if exact := k.exact(s.From, start+deepestDent); exact > start+rounding/5 { // a hull could keep a gap that its facets lose
 		start = exact
 	}
-	kept := min(start, s.Horizon)
-	if s.Leeway > 0 {
-		kept = min(kept, max(nearest, s.Leeway, start-mostApproach))
+	if k.kept = min(start, s.Horizon); s.Leeway > 0 {
+		k.kept = min(k.kept, max(nearest, s.Leeway, start-mostApproach))
 	}
-	end := s.sight(p, s.Curve.Duration(), kept-1e-9, travel)
-	return end.gap >= kept-1e-9 && s.keeps(p, sighted{s.From, start}, end, kept)
-}
-
-// keeps proves that a gap is kept between two times.
-func (s *Search) keeps(p pair, from, to sighted, kept float64) bool {
-	travel, middle := s.travel(s.levers[p.mover], from.time, to.time), (from.time+to.time)/2
-	if max(from.gap+to.gap-travel, 2*(max(from.gap, to.gap)-travel))/2 >= kept-rounding {
-		return true
+	last := k.sight(end, k.kept-1e-9, travel)
+	if last < k.kept-1e-9 {
+		return false
 	}
-	if links, ok := s.subject.(*itself); ok && kept > rounding {
-		if bound, _ := links.swept(p, &s.samples, from.time, to.time, min(from.gap, to.gap)-kept+rounding/2, kept-rounding); bound >= kept-rounding {
+	whole := stretch{0, end, 1}
+	if k.outside != nil {
+		if k.side = s.side(k.outside, p, s.From, start); k.staysOver(whole) {
 			return true
 		}
 	}
-	segment := s.Curve.SegmentAt(middle)
-	if before, after := s.Curve.Points[segment].Time, s.Curve.Points[segment+1].Time; before > from.time {
-		middle = before
-	} else if after < to.time {
-		middle = after
-	} else if s.grazes(p, from, to, segment, kept-rounding) {
-		return true
-	}
-	between := s.sight(p, middle, kept-rounding/2, travel)
-	return between.gap >= kept-rounding/2 && s.work < maxRetreatWork && s.keeps(p, from, between, kept) && s.keeps(p, between, to, kept)
-}
-
-// grazes proves a gap to something that stands still, within one segment, with a loss that goes by the square of the
-// travel. That settles a link that slides past at one distance. A curve strays from its chord by at most a t²/8, and a
-// point on a chord of length l whose ends are both g from a thing stays √(g² - l²/4) from it.
-func (s *Search) grazes(p pair, from, to sighted, segment int, least float64) bool {
-	standing, ok := s.subject.(interface{ surfaceLevers(pair) []float64 })
-	gap, duration := min(from.gap, to.gap), to.time-from.time
-	if least += s.Body.Acceleration(s.Curve.Bounds(segment)) * duration * duration / 8; !ok || gap < least || least <= 0 {
-		return false
-	}
-	if chord := s.travel(standing.surfaceLevers(p), from.time, to.time); gap*gap-chord*chord/4 >= least*least {
-		return true
-	}
-	outside, ok := s.subject.(*Outside)
-	if !ok || !outside.isByHulls(p) {
-		return false
-	}
-	s.work += fineWork
-	s.samples.chord(from.time, to.time)
-	ends, part := s.samples.placeChord(), outside.part(p)
-	return part.SweptToBox(&ends.before[part.Frame], &ends.after[part.Frame], &outside.Things[p.target].Box, least) >= least
+	return k.keeps(whole, start, last)
 }
 
 func (s *Search) travel(levers []float64, from, to float64) float64 {
@@ -125,21 +113,72 @@ func (s *Search) travel(levers []float64, from, to float64) float64 {
 	return dot(levers, s.moved)
 }
 
-// sight measures a gap, as far as some room beyond the least that will do.
-func (s *Search) sight(p pair, t, least, room float64) sighted {
-	s.work += fineWork
-	gap, _ := s.subject.gap(p, s.samples.at(t), least+room)
-	if gap < least {
-		gap = max(gap, s.exact(p, t, least+min(room, exactRoom)))
-	}
-	return sighted{t, gap}
+// keeping is the proof that one pair keeps a gap.
+type keeping struct {
+	*Search
+	pair    pair
+	kept    float64
+	facets  faceted  // nil if the pair is measured by capsules
+	outside *Outside // nil unless the pair is a link and a box, which side parts at the start
+	side    solid.Plane
 }
 
-func (s *Search) exact(p pair, t, enough float64) float64 {
-	subject, ok := s.subject.(faceted)
-	if !ok {
+// keeps proves it for a stretch, from the gaps at its ends.
+func (k *keeping) keeps(st stretch, first, last float64) bool {
+	st, least := st.since(k.From), k.kept-rounding
+	travel := k.travel(k.levers[k.pair.mover], max(st.from, k.From), st.to)
+	if max(first+last-travel, 2*(max(first, last)-travel))/2 >= least {
+		return true
+	}
+	c, gap := k.samples.chord(st, k.From), min(first, last)
+	if k.outside != nil && k.over(k.outside, k.pair, &k.side, c, gap-least) >= least || k.grazes(c, gap) {
+		return true
+	}
+	early, late := st.halves()
+	between := k.sight(st.middle(), k.kept-rounding/2, travel)
+	return between >= k.kept-rounding/2 && k.work < maxRetreatWork && k.keeps(early, first, between) && k.keeps(late, between, last)
+}
+
+// grazes proves it for a chord with some gap at its ends, with a loss that goes by the square of the travel.
+// That settles a link that slides past at one distance. A point on a line of length l, whose ends are both g from a
+// thing that stands still, stays √(g² - l²/4) from it.
+func (k *keeping) grazes(c *chord, gap float64) bool {
+	links, ok := k.subject.(interface{ sag(pair, *chord) float64 })
+	if !ok || k.kept <= rounding {
+		return false
+	}
+	least := k.kept - rounding + links.sag(k.pair, c)
+	if !(gap > least) {
+		return false
+	}
+	if standing, ok := k.subject.(interface{ surfaceLevers(pair) []float64 }); ok {
+		if length := dot(standing.surfaceLevers(k.pair), c.shifts); gap*gap-length*length/4 >= least*least {
+			return true
+		}
+	}
+	if k.facets == nil {
+		return false
+	}
+	k.work += exactWork
+	return k.facets.swept(k.pair, k.samples.placed(c), least, true) >= least
+}
+
+// sight measures the gap at a time, as far as some room beyond the least that will do.
+func (k *keeping) sight(t, least, room float64) float64 {
+	if k.work += fineWork; k.facets != nil {
+		room = min(room, hullRoom)
+	}
+	gap, _ := k.subject.gap(k.pair, k.samples.at(t), least+room)
+	if gap < least {
+		gap = max(gap, k.exact(t, least+min(room, exactRoom)))
+	}
+	return gap
+}
+
+func (k *keeping) exact(t, enough float64) float64 {
+	if k.facets == nil {
 		return math.Inf(-1)
 	}
-	s.work += exactWork
-	return subject.exact(p, s.samples.at(t), enough)
+	k.work += exactWork
+	return k.facets.exact(k.pair, k.samples.at(t), enough)
 }

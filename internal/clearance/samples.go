@@ -63,13 +63,14 @@ type chord struct {
 	placed         bool
 }
 
-// samples keeps the middles of one curve's longer stretches, which every subject and each later query ask for again.
+// samples keeps the middles and chords of one curve's longer stretches, which every subject and each later query ask for again.
 type samples struct {
 	body             *kinematics.Body
 	curve            *spline.Curve
-	kept             []sample // by number
+	kept             []sample             // by number
+	chords           []chord              // by number
+	floors           map[[2]int32]*floors // by mover and target
 	positions, later []float64
-	latest           chord
 }
 
 func (s *samples) use(body *kinematics.Body, curve *spline.Curve) {
@@ -77,12 +78,12 @@ func (s *samples) use(body *kinematics.Body, curve *spline.Curve) {
 		return
 	}
 	if s.body, s.curve = body, curve; s.kept == nil {
-		s.kept = make([]sample, keptSamples)
+		s.kept, s.chords, s.floors = make([]sample, keptSamples), make([]chord, keptSamples), map[[2]int32]*floors{}
 	}
 	for i := range s.kept {
-		s.kept[i].valid = false
+		s.kept[i].valid, s.chords[i].to = false, -1
 	}
-	s.latest.to, s.latest.shifts, s.latest.strays = -1, sized(s.latest.shifts, curve.Joints), sized(s.latest.strays, curve.Joints)
+	clear(s.floors)
 	s.positions, s.later = sized(s.positions, curve.Joints), sized(s.later, curve.Joints)
 }
 
@@ -123,18 +124,22 @@ func (s *samples) trace(st stretch, here *sample) {
 	}
 }
 
-// chord lasts until the next call. Its postures are filled in by placeChord.
-func (s *samples) chord(from, to float64) *chord {
-	c := &s.latest
-	if c.from != from || c.to != to {
-		c.from, c.to, c.placed = from, to, false
-		s.curve.Chord(from, to, c.shifts, c.strays)
+// chord covers what is left of a stretch from a time on. It lasts until the next call.
+func (s *samples) chord(st stretch, since float64) *chord {
+	if st.from < since {
+		st.from, st.number = since, 0
+	}
+	c := &s.chords[st.number]
+	if c.from != st.from || c.to != st.to {
+		c.from, c.to, c.placed = st.from, st.to, false
+		c.shifts, c.strays = sized(c.shifts, s.curve.Joints), sized(c.strays, s.curve.Joints)
+		s.curve.Chord(c.from, c.to, c.shifts, c.strays)
 	}
 	return c
 }
 
-func (s *samples) placeChord() *chord {
-	c := &s.latest
+// placed fills in a chord's postures.
+func (s *samples) placed(c *chord) *chord {
 	if !c.placed {
 		c.before, c.after, c.placed = s.posture(c.from, c.before), s.posture(c.to, c.after), true
 	}

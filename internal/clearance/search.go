@@ -20,6 +20,8 @@ const (
 	finestTravel             = precision / 4
 	// usualRoom is a guess at how far beyond what settles them two links are, until they have been measured.
 	usualRoom = 0.01
+	// A plane is tried on a stretch that would have to be cut into more than slideRatio parts to settle by its travel.
+	slideRatio = 4
 	// maxWork bounds one search. A rough gap counts as one, and a fine one as fineWork.
 	maxWork, fineWork = 600_000, 20
 )
@@ -79,8 +81,10 @@ type Search struct {
 	measured, settles float64 // the least gap seen; the bound at which a pair needs no more work
 	tasks, nextTasks  []task
 	open, nextOpen    []pair
+	hemmed            bool // a retreat starts near a box, so its way out must not hang on how loosely capsules fit
 	samples           samples
-	starts, moved     []float64
+	starts            []start
+	moved             []float64
 }
 
 // task is a stretch, with the range of open that is not yet settled in it.
@@ -115,7 +119,7 @@ func (s *Search) Nearest(subject Subject, query Query) Nearest {
 
 // begin lists the open pairs, and reports whether a retreat has changed them.
 func (s *Search) begin(subject Subject, query Query) (changed bool) {
-	s.Query, s.subject, s.levers, s.work = query, subject, subject.movers(), 0
+	s.Query, s.subject, s.levers, s.work, s.hemmed = query, subject, subject.movers(), 0, false
 	if s.open = subject.pairs(s.open[:0]); len(s.open) == 0 {
 		return false
 	}
@@ -138,7 +142,7 @@ func (s *Search) examine(st stretch, open []pair) {
 			if s.sweep(&p, st, travel) {
 				continue
 			}
-			bound = max(bound, s.refine(&p, here, travel, st.middle())-travel)
+			bound = max(bound, s.refine(&p, here, st, travel))
 		}
 		if bound >= s.settles || travel < finestTravel {
 			s.nearest.Gap = min(s.nearest.Gap, bound)
@@ -165,10 +169,13 @@ func (s *Search) sweep(p *pair, st stretch, travel float64) bool {
 	if room <= 0 || travel < room/2 {
 		return false
 	}
-	bound, lost := links.swept(*p, &s.samples, st.from, st.to, min(room, travel)/2, s.settles)
-	if !math.IsInf(bound, -1) {
-		s.work += fineWork
+	c := s.samples.chord(st, st.from)
+	lost := links.sag(*p, c)
+	if !(lost < min(room, travel)/2) {
+		return false
 	}
+	s.work += fineWork
+	bound := links.swept(*p, s.samples.placed(c), s.settles+lost+1e-12, false) - lost
 	if bound >= s.settles {
 		s.nearest.Gap = min(s.nearest.Gap, bound)
 		return true
@@ -178,8 +185,8 @@ func (s *Search) sweep(p *pair, st stretch, travel float64) bool {
 	return false
 }
 
-// refine measures a pair finely, unless that has no hope of settling it or of finding a nearer place.
-func (s *Search) refine(p *pair, here *sample, travel, t float64) float64 {
+// refine bounds a pair's gap in a stretch by measuring it finely, unless that has no hope of settling it or of finding a nearer place.
+func (s *Search) refine(p *pair, here *sample, st stretch, travel float64) float64 {
 	if p.tooLittle > s.settles+travel/4 && p.tooLittle-travel < s.settles && travel >= finestTravel {
 		return math.Inf(-1)
 	}
@@ -189,13 +196,23 @@ func (s *Search) refine(p *pair, here *sample, travel, t float64) float64 {
 	}
 	s.work += fineWork
 	gap, at := s.subject.gap(*p, here, enough)
+	outside, _ := s.subject.(*Outside)
+	if s.hemmed && gap < min(enough, hullRange) && !outside.isByHulls(*p) {
+		*p = outside.byHulls(*p)
+		travel = dot(s.levers[p.mover], here.moved)
+		gap, at = s.subject.gap(*p, here, enough)
+	}
 	if gap < min(s.measured, enough, s.Horizon+precision/2) {
 		s.measured, s.settles = gap, min(s.Horizon, gap-precisionAt(gap))
 		s.nearest.Link, s.nearest.Other = s.subject.names(*p)
-		s.nearest.Time, s.nearest.Point, s.nearest.target = t, at, p.target
+		s.nearest.Time, s.nearest.Point, s.nearest.target = st.middle(), at, p.target
 	}
 	if p.tooLittle = 0; gap < enough {
 		p.tooLittle = gap
 	}
-	return gap
+	if outside != nil && gap > s.settles && travel > slideRatio*(gap-s.settles) {
+		side := outside.Things[p.target].Side(outside.Things[p.target].Away(at))
+		return max(gap-travel, s.over(outside, *p, &side, s.samples.chord(st, st.from), gap-s.settles))
+	}
+	return gap - travel
 }

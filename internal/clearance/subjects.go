@@ -43,6 +43,10 @@ func (p *parts) part(of pair) *kinematics.Part { return &p.body.Parts[p.index(of
 
 func (p *parts) surfaceLevers(of pair) []float64 { return p.part(of).SurfaceLevers }
 
+func (p *parts) sag(of pair, c *chord) float64 {
+	return p.body.Sag(p.part(of).Swings, c.shifts, c.strays)
+}
+
 // pairsWith pairs each part that moves with each target that does not spare it.
 func (p *parts) pairsWith(into []pair, targets int, spares func(target int, part *kinematics.Part) bool) []pair {
 	for i := range p.body.Parts {
@@ -96,12 +100,14 @@ func (o *Outside) gap(p pair, at *sample, enough float64) (float64, geom.Vec3) {
 }
 
 func (o *Outside) exact(p pair, at *sample, enough float64) float64 {
-	if !o.isByHulls(p) {
-		return math.Inf(-1)
-	}
 	part := o.part(p)
 	gap, _ := part.ToBox(&at.posture[part.Frame], &o.Things[p.target].Box, enough, true)
 	return gap
+}
+
+func (o *Outside) swept(p pair, c *chord, enough float64, exact bool) float64 {
+	part := o.part(p)
+	return part.SweptToBox(&c.before[part.Frame], &c.after[part.Frame], &o.Things[p.target].Box, enough, exact)
 }
 
 func (o *Outside) names(p pair) (link, other string) { return o.part(p).Name, o.Things[p.target].Name }

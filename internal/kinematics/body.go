@@ -34,6 +34,7 @@ type Part struct {
 	// These bound how far the axes of its capsules, and any point of its surface, move per unit of each joint.
 	Levers, SurfaceLevers []float64
 	byFrame               []float64 // SurfaceLevers, per unit of each frame
+	Swings                Swings    // as the root sees it move
 }
 
 // NewBody fits capsules to every link. A link on a joint that is not commanded, such as a finger,
@@ -116,6 +117,9 @@ func (b *Body) add(part Part) {
 		raise(part.byFrame, b.levers(part.Frame, centre, radius))
 	}
 	raise(b.reach, part.byFrame)
+	for i := part.Frame; i != 0; i = b.frames[i].parent {
+		part.Swings = slices.Insert(part.Swings, 0, swing{i, part.byFrame[i]})
+	}
 	part.Levers, part.SurfaceLevers = b.byJoint(axes), b.byJoint(part.byFrame)
 	centre := part.Whole.At(0.5)
 	part.Sphere = solid.Capsule{A: centre, B: centre, Radius: part.Whole.Radius + centre.Sub(part.Whole.A).Len()}

@@ -25,13 +25,7 @@ const closeGap = 0.025
 type Pair struct {
 	A, B   int
 	Levers []float64
-	// swings are the frames on the way from A to B, with B's levers as A sees it move. It is nil if neither carries the other.
-	swings []swing
-}
-
-type swing struct {
-	frame int
-	lever float64
+	Swings Swings // of B, as A sees it move. It is nil if neither carries the other.
 }
 
 func (b *Body) pairUp(exemptions *urdf.Exemptions) {
@@ -84,7 +78,7 @@ func (b *Body) pair(first, second int) Pair {
 	for centre, radius := range inner.Corners() {
 		raise(back, b.leversDown(meeting, outer.Frame, centre, radius))
 	}
-	var outwards, inwards []swing
+	var outwards, inwards Swings
 	excess := 0.0 // of the outer part's levers over the inner's
 	for i := outer.Frame; i != meeting; i = b.frames[i].parent {
 		levers[i], excess = min(outer.byFrame[i], back[i]), excess+outer.byFrame[i]-back[i]
@@ -94,22 +88,6 @@ func (b *Body) pair(first, second int) Pair {
 		return Pair{second, first, b.byJoint(levers), inwards}
 	}
 	return Pair{first, second, b.byJoint(levers), outwards}
-}
-
-// Sag bounds how far any point of a pair's B strays from a straight line, as A sees it, while each joint shifts by some
-// amount, and strays by some amount from doing so evenly. It is infinite where no bound is known.
-func (b *Body) Sag(pair *Pair, shifts, strays []float64) float64 {
-	if pair.swings == nil {
-		return math.Inf(1)
-	}
-	var sag, earlier float64
-	for _, s := range pair.swings {
-		j, ratio := b.frames[s.frame].joint, math.Abs(b.frames[s.frame].multiplier)
-		shift := ratio * shifts[j]
-		sag += s.lever * (ratio*strays[j] + shift*(shift+2*earlier)/8)
-		earlier += shift
-	}
-	return sag
 }
 
 // AlwaysAt reports whether a part is at a box in every posture, as the first link may be at the table it stands on.

@@ -75,23 +75,40 @@ func (c *Cover) ToCover(pose *geom.Pose3, other *Cover, otherPose *geom.Pose3, e
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) {
 		return other.Gap(otherPose, enough, func(theirs Capsule) (float64, geom.Vec3) { return ours.ToCapsule(&theirs) })
 	})
-	return c.byHulls(pose, &other.hulls, otherPose, gap, enough, exact), at
+	if gap < enough && c.hulls.balls != nil {
+		if apart := c.hulls.to(&other.hulls, enough, exact, relative(pose, otherPose)); apart > 0 { // hulls do not tell how deep an overlap is
+			gap = max(gap, apart)
+		}
+	}
+	return gap, at
 }
 
-// ToBox is ToCover for a box.
+// ToBox is ToCover for a box. Where they overlap, it is minus the way that the surface has to go to get out.
 func (c *Cover) ToBox(pose *geom.Pose3, box *Box, enough float64, exact bool) (float64, geom.Vec3) {
 	gap, at := c.Gap(pose, enough, func(ours Capsule) (float64, geom.Vec3) { return box.ToCapsule(&ours) })
+	if gap >= enough || c.hulls.balls == nil {
+		return gap, at
+	}
+	face := box.Side(box.facing(at))
+	height, lowest := c.overSurface(pose, &face)
+	if height >= enough || box.ToPoint(lowest) < height+1e-12 { // no point is nearer than the one that is lowest over a face
+		return max(gap, height), at
+	}
 	hulls := box.hulls(new([8]ball))
-	return c.byHulls(pose, &hulls, &box.Pose, gap, enough, exact), at
+	if apart := c.hulls.to(&hulls, enough, exact, relative(pose, &box.Pose)); apart > 0 {
+		return max(gap, height, apart), at
+	}
+	_, height = c.Parting(pose, box, at, enough, true)
+	return max(gap, height), at
 }
 
 // SweptToBox is a lower bound on the gap to a box while every point of the surface goes in a straight line from one pose to another.
-func (c *Cover) SweptToBox(before, after *geom.Pose3, box *Box, enough float64) float64 {
+func (c *Cover) SweptToBox(before, after *geom.Pose3, box *Box, enough float64, exact bool) float64 {
 	if c.hulls.balls == nil {
 		return math.Inf(-1)
 	}
 	hulls := box.hulls(new([8]ball))
-	return hulls.to(&c.hulls, enough, false, relative(&box.Pose, before), relative(&box.Pose, after))
+	return hulls.to(&c.hulls, enough, exact, relative(&box.Pose, before), relative(&box.Pose, after))
 }
 
 func (b *Box) hulls(corners *[8]ball) hullTree {
@@ -102,21 +119,10 @@ func (b *Box) hulls(corners *[8]ball) hullTree {
 	return hullTree{hull: hull{balls: corners[:]}, ball: ball{radius: b.Reach()}}
 }
 
-// byHulls raises a gap between capsules that is not enough. Hulls do not tell how deep an overlap is, so there it stands.
-func (c *Cover) byHulls(pose *geom.Pose3, other *hullTree, otherPose *geom.Pose3, gap, enough float64, exact bool) float64 {
-	if gap >= enough || c.hulls.balls == nil {
-		return gap
-	}
-	if apart := c.hulls.to(other, enough, exact, relative(pose, otherPose)); apart > 0 {
-		return max(gap, apart)
-	}
-	return gap
-}
-
 // ToSwept is a lower bound on the gap to another cover whose every point goes in a straight line, as this one sees it,
 // from one place to another. The poses are this cover's and the other's, before and after.
-func (c *Cover) ToSwept(other *Cover, before, after [2]*geom.Pose3, enough float64) float64 {
-	return c.hulls.to(&other.hulls, enough, false, relative(before[0], before[1]), relative(after[0], after[1]))
+func (c *Cover) ToSwept(other *Cover, before, after [2]*geom.Pose3, enough float64, exact bool) float64 {
+	return c.hulls.to(&other.hulls, enough, exact, relative(before[0], before[1]), relative(after[0], after[1]))
 }
 
 func relative(pose, other *geom.Pose3) geom.Pose3 {

@@ -9,35 +9,65 @@ import (
 
 const blockFacets = 8
 
-// patch is facets along a Z-order curve, so that each run of the list is compact.
+// patch is facets in an order that makes each half of the list compact, and each half of those.
 type patch struct {
 	facets []Facet
-	blocks []ball // around each blockFacets of them; none within a block
+	blocks []block // around each blockFacets of them; none within a block
 }
 
-func newPatch(facets []Facet, around ball) patch {
-	const bits = 10
-	keys := make([]uint64, len(facets))
+// block is an upright box. Designers' faces mostly lie along the axes, and their triangles are long and thin.
+type block struct{ middle, half geom.Vec3 }
+
+func (b *block) extent(direction, magnitudes geom.Vec3) float64 {
+	return b.middle.Dot(direction) + b.half.Dot(magnitudes)
+}
+
+func newPatch(facets []Facet) patch {
+	centres, keys := make([]geom.Vec3, len(facets)), make([]uint64, len(facets))
 	for i := range facets {
 		corners := &facets[i].Corners
-		p := corners[0].Add(corners[1]).Add(corners[2]).Scale(1.0 / 3).Sub(around.centre).Scale(0.5 / (around.radius + 1e-9))
-		x, y, z := uint64((p.X+0.5)*(1<<bits)), uint64((p.Y+0.5)*(1<<bits)), uint64((p.Z+0.5)*(1<<bits))
-		for bit := range bits {
-			keys[i] |= (x>>bit&1<<2 | y>>bit&1<<1 | z>>bit&1) << (32 + 3*bit)
-		}
-		keys[i] |= uint64(i)
+		centres[i], keys[i] = corners[0].Add(corners[1]).Add(corners[2]).Scale(1.0/3), uint64(i)
 	}
-	slices.Sort(keys)
-	ordered := make([]Facet, len(facets))
+	arrange(keys, centres)
+	p := patch{facets: make([]Facet, len(facets))}
 	for i, key := range keys {
-		ordered[i] = facets[uint32(key)]
+		p.facets[i] = facets[uint32(key)]
 	}
-	p := patch{facets: ordered}
-	for block := range slices.Chunk(ordered, blockFacets) {
-		around, _ := bounds(cornersOf(block))
-		p.blocks = append(p.blocks, around)
+	for run := range slices.Chunk(p.facets, blockFacets) {
+		box, radius := emptyExtents(), 0.0
+		for _, corner := range cornersOf(run) {
+			box.add(corner.centre)
+			radius = max(radius, corner.radius)
+		}
+		p.blocks = append(p.blocks, block{box.middle(), box.high.Sub(box.middle()).Add(geom.Vec3{X: radius, Y: radius, Z: radius})})
 	}
 	return p
+}
+
+// arrange sorts along the longest side, and then each half likewise. The low half of a key is its index in centres.
+func arrange(keys []uint64, centres []geom.Vec3) {
+	if len(keys) <= 2 {
+		return
+	}
+	box := emptyExtents()
+	for _, key := range keys {
+		box.add(centres[uint32(key)])
+	}
+	axis := box.longest()
+	for i, key := range keys {
+		keys[i] = uint64(math.Float32bits(float32(centres[uint32(key)].Sub(box.low).Dot(axis))))<<32 | uint64(uint32(key))
+	}
+	slices.Sort(keys)
+	arrange(keys[:firstHalf(len(keys))], centres)
+	arrange(keys[firstHalf(len(keys)):], centres)
+}
+
+// firstHalf is where a run of facets is split, which is between blocks if it has several.
+func firstHalf(count int) int {
+	if count > blockFacets {
+		return (count + blockFacets - 1) / blockFacets / 2 * blockFacets
+	}
+	return count / 2
 }
 
 func cornersOf(facets []Facet) []ball {
@@ -50,24 +80,25 @@ func cornersOf(facets []Facet) []ball {
 	return corners
 }
 
-func (p *patch) halves() [2]hull {
-	if blocks := len(p.blocks) / 2; blocks > 0 {
-		return [2]hull{{patch: patch{p.facets[:blocks*blockFacets], p.blocks[:blocks]}}, {patch: patch{p.facets[blocks*blockFacets:], p.blocks[blocks:]}}}
+// run takes bounds that come of halving.
+func (p *patch) run(first, last int) patch {
+	if last-first <= blockFacets {
+		return patch{facets: p.facets[first:last]}
 	}
-	return [2]hull{{patch: patch{facets: p.facets[:len(p.facets)/2]}}, {patch: patch{facets: p.facets[len(p.facets)/2:]}}}
+	return patch{p.facets[first:last], p.blocks[first/blockFacets : (last+blockFacets-1)/blockFacets]}
 }
 
 // furthestCorner opens the most promising block first, and then only those that could beat it.
 func (p *patch) furthestCorner(direction geom.Vec3) geom.Vec3 {
-	first, reach := 0, math.Inf(-1)
+	first, reach, sizes := 0, math.Inf(-1), magnitudes(direction)
 	for i := range p.blocks {
-		if here := p.blocks[i].extent(direction); here > reach {
+		if here := p.blocks[i].extent(direction, sizes); here > reach {
 			first, reach = i, here
 		}
 	}
 	best, reach := p.furthestInBlock(first, direction, ball{}, math.Inf(-1))
 	for i := range p.blocks {
-		if i != first && p.blocks[i].extent(direction) > reach {
+		if i != first && p.blocks[i].extent(direction, sizes) > reach {
 			best, reach = p.furthestInBlock(i, direction, best, reach)
 		}
 	}
@@ -84,34 +115,4 @@ func (p *patch) furthestInBlock(block int, direction geom.Vec3, best ball, reach
 		}
 	}
 	return best, reach
-}
-
-func (p *patch) middle() geom.Vec3 { return p.facets[len(p.facets)/2].Corners[0] }
-
-// facetGap is hullTree.gap between the facets of two hulls. A hull with none is solid.
-func facetGap(ours, theirs *hull, poses []geom.Pose3, towards geom.Vec3, enough float64) float64 {
-	divisible := max(len(ours.facets), len(theirs.facets)) > 1
-	gap, towards := ours.gap(theirs, poses, towards, enough, divisible)
-	if gap >= enough || !divisible {
-		return gap
-	}
-	splitOurs, split, facing := len(ours.facets) >= len(theirs.facets), ours, towards
-	if !splitOurs {
-		split, facing = theirs, within(&poses[0].Axes, towards.Scale(-1))
-	}
-	halves, closest, nearer := split.halves(), math.Inf(1), 0
-	if halves[1].middle().Sub(halves[0].middle()).Dot(facing) > 0 {
-		nearer = 1
-	}
-	for i := 0; i < len(halves) && closest > 0; i++ {
-		if half := &halves[i^nearer]; splitOurs {
-			closest = min(closest, facetGap(half, theirs, poses, towards, min(enough, closest)))
-		} else {
-			closest = min(closest, facetGap(ours, half, poses, towards, min(enough, closest)))
-		}
-	}
-	if closest <= 0 { // not every half was measured
-		return gap
-	}
-	return max(gap, closest)
 }

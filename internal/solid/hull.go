@@ -9,7 +9,7 @@ import (
 const (
 	// A sector is quartered while more balls than this can be furthest in it, down to a depth.
 	sectorBalls, maxSectorDepth = 12, 4
-	hullIterations              = 40
+	hullIterations, hastyShare  = 40, 0.2
 	// hullPrecision is fine enough to tell whether a retreat comes any nearer.
 	hullPrecision = 2e-7
 )
@@ -151,8 +151,9 @@ func (h *hull) nearestAt(pose *geom.Pose3, direction geom.Vec3) geom.Vec3 {
 
 // gap is a lower bound on the distance to the hull of another at one or two poses, by the Gilbert-Johnson-Keerthi algorithm, and the
 // direction that shows it. The gap along any one direction is such a bound, so stopping early is safe. Towards is a
-// first guess at the best. A hasty search stops as soon as it knows that the distance is not enough.
-func (h *hull) gap(other *hull, poses []geom.Pose3, towards geom.Vec3, enough float64, hasty bool) (bound float64, along geom.Vec3) {
+// first guess at the best. A hasty search
+// settles for a part of what it could add to a floor.
+func (h *hull) gap(other *hull, poses []geom.Pose3, towards geom.Vec3, floor, enough float64, hasty bool) (bound float64, along geom.Vec3) {
 	bound, along = math.Inf(-1), towards
 	var between simplex
 	for i, distance := 0, towards.Len(); i < hullIterations && distance > 1e-9; i++ {
@@ -172,7 +173,7 @@ func (h *hull) gap(other *hull, poses []geom.Pose3, towards geom.Vec3, enough fl
 		}
 		towards = between.add(next)
 		before := distance
-		if distance = towards.Len(); i > 0 && distance >= before || hasty && distance < enough {
+		if distance = towards.Len(); i > 0 && distance >= before || hasty && distance < enough && bound-floor > hastyShare*(distance-floor)-hullPrecision {
 			break
 		}
 	}

@@ -1,7 +1,6 @@
 package solid
 
 import (
-	"math"
 	"slices"
 
 	"motionshield/internal/geom"
@@ -19,6 +18,7 @@ type hullTree struct {
 	hull
 	ball   // around it
 	halves []hullTree
+	coarse bool // its hull stands off the surface
 }
 
 func growHulls(surface []Facet, depth int) hullTree {
@@ -28,7 +28,7 @@ func growHulls(surface []Facet, depth int) hullTree {
 	if coarse {
 		snap(corners, around.radius/gridCells)
 	}
-	t := hullTree{hull: newHull(distinct(corners)), ball: around}
+	t := hullTree{hull: newHull(distinct(corners)), ball: around, coarse: coarse}
 	if depth < maxHullDepth && (coarse || slices.ContainsFunc(surface, t.bridges)) {
 		for _, normal := range []geom.Vec3{longest, longest.Scale(-1)} {
 			if half := clip(surface, normal, t.centre.Dot(normal)); len(half) > 0 {
@@ -36,7 +36,7 @@ func growHulls(surface []Facet, depth int) hullTree {
 			}
 		}
 	} else {
-		t.patch = newPatch(surface, around)
+		t.patch = newPatch(surface)
 	}
 	return t
 }
@@ -51,44 +51,26 @@ func (t *hullTree) bridges(f Facet) bool {
 	return t.furthest(normal).Sub(f.Corners[0]).Dot(normal) > tolerableDent && f.Corners[0].Sub(t.furthest(normal.Scale(-1))).Dot(normal) > tolerableDent
 }
 
-func (t *hullTree) to(other *hullTree, enough float64, exact bool, poses ...geom.Pose3) float64 {
-	return t.gap(other, poses, Place(&poses[0], other.centre).Sub(t.centre), enough, exact)
-}
-
-// gap is a lower bound on the distance to another surface at a pose, or to the lines along which its points would go
-// from that pose to a second. It is refined until it is enough, or shows contact. Towards is a guess at where the other lies.
-// An exact gap goes on from the smallest hulls to their facets, which can take a hundred times as long.
-func (t *hullTree) gap(other *hullTree, poses []geom.Pose3, towards geom.Vec3, enough float64, exact bool) float64 {
-	pose, divisible := &poses[0], t.halves != nil || other.halves != nil
-	centre := Place(pose, other.centre)
-	gap := (&Capsule{centre, Place(&poses[len(poses)-1], other.centre), other.radius}).ToPoint(t.centre) - t.radius
-	if gap < enough && exact && !divisible {
-		return max(gap, facetGap(&t.hull, &other.hull, poses, towards, enough))
-	} else if gap < enough {
-		var byHulls float64
-		byHulls, towards = t.hull.gap(&other.hull, poses, towards, enough, divisible)
-		gap = max(gap, byHulls)
-	}
-	if gap >= enough || !divisible {
-		return gap
-	}
-	ours, halves := other.halves == nil || t.halves != nil && t.radius > other.radius, t.halves
-	if !ours {
-		centre, halves = within(&pose.Axes, t.centre.Sub(pose.At)), other.halves
-	}
-	closest, nearer := math.Inf(1), 0
-	if a, b := halves[0].centre.Sub(centre), halves[len(halves)-1].centre.Sub(centre); b.Dot(b) < a.Dot(a) {
-		nearer = 1
-	}
-	for i := 0; i < len(halves) && closest > max(gap, 0); i++ {
-		if half := &halves[i^nearer]; ours {
-			closest = min(closest, half.gap(other, poses, towards, min(enough, closest), exact))
-		} else {
-			closest = min(closest, t.gap(half, poses, towards, min(enough, closest), exact))
+// outermost raises a reach along a unit direction to the surface's own, and then sets the point that has it.
+func (t *hullTree) outermost(direction geom.Vec3, reach float64, point *geom.Vec3) float64 {
+	furthest := t.furthest(direction)
+	switch {
+	case furthest.Dot(direction) <= reach:
+		return reach
+	case t.coarse && t.halves != nil:
+		first := 0
+		if t.halves[len(t.halves)-1].centre.Sub(t.halves[0].centre).Dot(direction) > 0 {
+			first = 1
 		}
+		for i := range t.halves {
+			reach = t.halves[i^first].outermost(direction, reach, point)
+		}
+		return reach
+	case t.coarse:
+		furthest = t.furthestCorner(direction)
 	}
-	if closest <= 0 { // not every half was measured
-		return gap
+	if furthest.Dot(direction) > reach {
+		reach, *point = furthest.Dot(direction), furthest
 	}
-	return max(gap, closest)
+	return reach
 }

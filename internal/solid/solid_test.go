@@ -178,3 +178,38 @@ func TestHullsFollowADent(t *testing.T) {
 		require.InDelta(t, 0.09-pose.At.X, gap, 0.002)
 	}
 }
+
+// A crumpled sheet has enough facets to be merged on a grid, and dents at every depth.
+func TestAFineSurfaceIsAsNearAsItsNearestFacet(t *testing.T) {
+	random, origin := rand.New(rand.NewPCG(13, 14)), geom.Origin3()
+	var sheet []Facet
+	at := func(x, y int) geom.Vec3 {
+		return geom.Vec3{X: float64(x) / 200, Y: float64(y) / 200, Z: 0.01*math.Sin(float64(x)/5) + 0.002*math.Sin(float64(x*y))}
+	}
+	for i := range 40 * 40 {
+		x, y := i/40-20, i%40-20
+		sheet = append(sheet, Triangle(at(x, y), at(x+1, y), at(x, y+1)), Triangle(at(x+1, y), at(x+1, y+1), at(x, y+1)))
+	}
+	cover := Fit(sheet)
+	for range 40 {
+		up := geom.Vec3{X: 0.2 * random.NormFloat64(), Y: 0.2 * random.NormFloat64(), Z: 1}
+		up = up.Scale(1 / up.Len())
+		ball := Box{Pose: geom.Pose3{At: up.Scale(0.03).Add(geom.Vec3{X: 0.1*random.Float64() - 0.05}), Axes: Facing(up)}, Radius: 0.01}
+		nearest, highest := math.Inf(1), math.Inf(-1)
+		for _, facet := range sheet {
+			a, b, c := facet.Corners[0], facet.Corners[1], facet.Corners[2]
+			highest = max(highest, a.Dot(up), b.Dot(up), c.Dot(up))
+			for i := 0; i <= 50 && ball.ToPoint(a) < nearest+0.01; i++ { // the facet as lines from one corner to the far edge
+				nearest = min(nearest, (&Capsule{A: c, B: (&Capsule{A: a, B: b}).At(float64(i) / 50)}).ToPoint(ball.Pose.At)-ball.Radius)
+			}
+		}
+		gap, _ := cover.ToBox(&origin, &ball, 1, true)
+		require.LessOrEqual(t, gap, nearest+1e-9)
+		require.InDelta(t, nearest, gap, 2e-6)
+		for _, apart := range []float64{0.005, -0.02} {
+			wall := Box{Pose: geom.Pose3{At: up.Scale(highest + apart + 1), Axes: Facing(up)}, Half: geom.Vec3{X: 1, Y: 1, Z: 1}}
+			gap, _ := cover.ToBox(&origin, &wall, 1, false)
+			require.InDelta(t, apart, gap, 1e-9)
+		}
+	}
+}

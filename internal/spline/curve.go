@@ -130,27 +130,6 @@ func (c *Curve) travel(segment, joint int, from, to float64) float64 {
 	return speed * duration
 }
 
-// Chord writes how far each joint is from its position at one time by another, and a bound on how far it strays
-// meanwhile from going there at an even pace.
-func (c *Curve) Chord(from, to float64, shifts, strays []float64) {
-	first, last := c.SegmentAt(from), c.SegmentAt(to)
-	for j := range c.Joints {
-		start := c.polynomials[first*c.Joints+j].position(from - c.Points[first].Time)
-		shift := c.polynomials[last*c.Joints+j].position(to-c.Points[last].Time) - start
-		pace, stray, earlier, offEarlier := shift/(to-from), 0.0, from, 0.0
-		for s := first; s <= last; s++ {
-			later, offLater := to, 0.0
-			if s < last {
-				later = c.Points[s+1].Time
-				offLater = math.Abs(c.Points[s+1].Position[j] - start - pace*(later-from))
-			}
-			stray = larger(stray, larger(offEarlier, offLater)+c.accelerations[s*c.Joints+j]*(later-earlier)*(later-earlier)/8)
-			earlier, offEarlier = later, offLater
-		}
-		shifts[j], strays[j] = math.Abs(shift), stray
-	}
-}
-
 // Slowed is the same path run at a share of the speed.
 func Slowed(points []Point, rate float64) []Point {
 	slowed := make([]Point, len(points))

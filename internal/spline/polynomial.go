@@ -32,6 +32,17 @@ func (p *polynomial) velocity(t float64) float64 {
 	return p[1] + t*(2*p[2]+t*(3*p[3]+t*(4*p[4]+t*5*p[5])))
 }
 
+func (p *polynomial) acceleration(t float64) float64 {
+	return 2*p[2] + t*(6*p[3]+t*(12*p[4]+t*20*p[5]))
+}
+
+// controls are the Bézier control points between two times, without the first, which is the position there.
+func (p *polynomial) controls(from, to float64) [5]float64 {
+	start, end, h := p.position(from), p.position(to), to-from
+	leaves, arrives := p.velocity(from)*h/5, p.velocity(to)*h/5
+	return [5]float64{start + leaves, start + 2*leaves + p.acceleration(from)*h*h/20, end - 2*arrives + p.acceleration(to)*h*h/20, end - arrives, end}
+}
+
 // atEnds is the largest speed and acceleration, if all extremes are at the ends, as in most segments of a dense trajectory.
 // It tells so from the acceleration's Bernstein coefficients, between which that stays.
 func (p *polynomial) atEnds(duration float64) (speed, acceleration float64, ok bool) {

@@ -57,7 +57,7 @@ func TestExtremesAgreeWithDifferences(t *testing.T) {
 			const steps = 2000
 			p, h := curve.polynomials[2*s], (points[s+1].Time-points[s].Time)/steps
 			for order, field := range [][]float64{points[s+1].Position, points[s+1].Velocity, points[s+1].Acceleration}[:1+round%3] {
-				require.InDelta(t, field[0], []func(float64) float64{p.position, p.velocity, (&polynomial{2 * p[2], 6 * p[3], 12 * p[4], 20 * p[5]}).position}[order](h*steps), 1e-8)
+				require.InDelta(t, field[0], []func(float64) float64{p.position, p.velocity, p.acceleration}[order](h*steps), 1e-8)
 			}
 			var speed, acceleration float64
 			for i := range steps + 1 {
@@ -81,13 +81,41 @@ func TestExtremesAgreeWithDifferences(t *testing.T) {
 			to := from + math.Pow(random.Float64(), 4)*(curve.Duration()-from)
 			curve.Travel(from, to, readings)
 			require.LessOrEqual(t, math.Abs(positionsAt(curve, to)[0]-positionsAt(curve, from)[0]), readings[0]+1e-9)
-			strays, share := make([]float64, 2), random.Float64()
-			if curve.Chord(from, to, readings, strays); to > from {
-				even := positionsAt(curve, from)[0]*(1-share) + positionsAt(curve, to)[0]*share
-				require.InDelta(t, even, positionsAt(curve, from+share*(to-from))[0], strays[0]+1e-9)
-			}
 		}
 	}
+}
+
+func TestACurveStaysWithinItsStraysOfAChord(t *testing.T) {
+	random, shifts, strays := rand.New(rand.NewPCG(5, 5)), make([]float64, 2), make([]float64, 2)
+	for round := range 600 {
+		points := wander(random, 1+round%3)
+		for round%2 == 0 && len(points) < 4*tracedSegments {
+			for _, p := range wander(random, 1+round%3) {
+				p.Time = points[len(points)-1].Time + 0.1 + random.Float64()
+				points = append(points, p)
+			}
+		}
+		curve := New(points)
+		from := random.Float64() * curve.Duration()
+		to := from + math.Pow(random.Float64(), 3)*(curve.Duration()-from)
+		curve.Chord(from, to, shifts, strays)
+		start, end := positionsAt(curve, from), positionsAt(curve, to)
+		for step := range 200 {
+			least, most := 0.0, 1.0 // the shares of the chord that are near enough to this posture
+			for j, position := range positionsAt(curve, from+(to-from)*float64(step)/200) {
+				require.InDelta(t, math.Abs(end[j]-start[j]), shifts[j], 1e-12)
+				a, b := (position-start[j]-strays[j]-1e-12)/(end[j]-start[j]), (position-start[j]+strays[j]+1e-12)/(end[j]-start[j])
+				least, most = max(least, min(a, b)), min(most, max(a, b))
+			}
+			require.LessOrEqual(t, least, most)
+		}
+	}
+}
+
+func TestAStraightMoveFromRestDoesNotStray(t *testing.T) {
+	rest, shifts, strays := []float64{0, 0}, make([]float64, 2), make([]float64, 2)
+	New([]Point{{0, rest, rest, rest}, {1, []float64{1, -2}, rest, rest}}).Chord(0, 0.3, shifts, strays)
+	assert.InDeltaSlice(t, rest, strays, 1e-12)
 }
 
 func TestSlowingKeepsThePath(t *testing.T) {
