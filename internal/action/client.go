@@ -10,6 +10,9 @@ import (
 
 // Client follows one goal at a time: sending another, or Forget, drops whatever is still to come of the last.
 type Client struct {
+	// LastWill, if set, says whether the dead man should cancel every goal, and what goal it should send, if any.
+	LastWill func(machine.Now) (cancel bool, goal msgs.Message)
+
 	name, kind string
 	sink       machine.Sink
 	sent       uint64
@@ -29,19 +32,37 @@ func NewClient(name, kind string, sink machine.Sink) *Client {
 
 // Ports are what the client needs connected.
 func (c *Client) Ports() machine.Ports {
-	return machine.Ports{Clients: []machine.Client{
-		{Name: c.name + "send_goal", Type: c.kind + "_SendGoal"},
-		{Name: c.name + "get_result", Type: c.kind + "_GetResult"},
-		{Name: c.name + "cancel_goal", Type: cancelType},
-	}}
+	send, cancel := machine.Client{Name: c.name + "send_goal", Type: c.kind + "_SendGoal"}, machine.Client{Name: c.name + "cancel_goal", Type: cancelType}
+	if c.LastWill != nil {
+		send.LastWill, cancel.LastWill = c.lastGoal, c.lastCancel
+	}
+	return machine.Ports{Clients: []machine.Client{send, {Name: c.name + "get_result", Type: c.kind + "_GetResult"}, cancel}}
+}
+
+func (c *Client) lastGoal(now machine.Now) msgs.Message {
+	if _, goal := c.LastWill(now); goal != nil {
+		return &msgs.SendGoalRequest{GoalID: c.newID(now), Goal: goal}
+	}
+	return nil
+}
+
+func (c *Client) lastCancel(now machine.Now) msgs.Message {
+	if cancel, _ := c.LastWill(now); cancel {
+		return &msgs.CancelGoalRequest{}
+	}
+	return nil
+}
+
+// newID uses the times to keep a restarted shield from repeating an ID, and a replay from differing.
+func (c *Client) newID(now machine.Now) msgs.UUID {
+	c.sent++
+	sum := sha256.Sum256(fmt.Append(nil, now, c.sent))
+	return msgs.UUID(sum[:16])
 }
 
 // Send starts a goal. If the server answers, result is filled in and done is called, during a later event.
 func (c *Client) Send(now machine.Now, goal, result msgs.Message, done func(machine.Now, Outcome)) {
-	// The times keep a restarted shield from repeating an ID, and a replay from differing.
-	c.sent++
-	sum := sha256.Sum256(fmt.Append(nil, now, c.sent))
-	id := msgs.UUID(sum[:16])
+	id := c.newID(now)
 	c.current, c.answered = id, false
 	finished := func(now machine.Now, cdr []byte) {
 		if response := (msgs.GetResultResponse{Result: result}); c.current == id {

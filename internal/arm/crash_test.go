@@ -24,7 +24,7 @@ func (r *rig) before(n int, event func()) {
 	}
 }
 
-func (r *rig) kill() { r.Killed = true }
+func (r *rig) kill() { r.Killed, r.Hung = true, true }
 
 func (r *rig) see(people ...msgs.Detection3D) {
 	r.People = people

@@ -17,18 +17,16 @@ const strokeTolerance = 0.03
 // It is the stock policy's limit for a fragile object, since a step within strokeTolerance can still squeeze one.
 const unaimedForce = 15
 
-// squeezeTime is how long closing fingers must have stood to count as pressing on their load.
-const squeezeTime = 300 * time.Millisecond
-
 // gripper is the proxy of a GripperCommand controller.
 type gripper struct {
 	server *action.Server
 	client *action.Client
 
-	busy              bool         // the controller is working on a command
+	busy              bool         // a command is under way
 	goal              *action.Goal // whose it is; nil for an agent's
 	action, principal string
 	since             machine.Now
+	answer            *answer // the controller's; nil while it is awaited
 	// letGo is the opening at which the load has left the fingers, once a place has been admitted.
 	letGo float64
 	// widest is the largest opening at a command since the last grasp, so that small steps add up to one.
@@ -36,9 +34,14 @@ type gripper struct {
 	// closing is the latest grasp, until the controller has refused it or been told anything else. Its aim is an opening.
 	closing *grasp
 	aim     float64
-	// The fingers have been at an opening since a time, or since they began on a new load.
-	anchor   float64
-	anchored time.Duration // a stamp of the joints
+	progress
+	expiry time.Duration // monotonic; when the dead man halts the fingers; zero if it will not
+}
+
+// answer is how the controller ended a command.
+type answer struct {
+	succeeded bool
+	result    msgs.GripperCommandResult
 }
 
 // opening is a position of the gripper's joint as a share of its stroke: 0 closed, 1 open.
@@ -89,15 +92,20 @@ func (m *Machine) judgeGrip(now machine.Now, command msgs.GripperCommand, d *gat
 	default:
 		m.judge(m.standing(), d)
 	}
-	if highest := min(settings.MaxForce, unaimedForce) / settings.ForcePerEffort; !closing && (command.MaxEffort <= 0 || command.MaxEffort > highest) {
+	if highest := m.unaimedEffort(); !closing && (command.MaxEffort <= 0 || command.MaxEffort > highest) {
 		command.MaxEffort = highest
 	}
 	m.inTime(now, d)
 	return command, proposal
 }
 
+func (m *Machine) unaimedEffort() float64 {
+	return min(m.settings.Gripper.MaxForce, unaimedForce) / m.settings.Gripper.ForcePerEffort
+}
+
 func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, asked *msgs.GripperCommandGoal) {
 	g := m.gripper
+	m.fingersLapsed(now)
 	command, closing := m.judgeGrip(now, asked.Command, &m.gripDecision)
 	record := machine.Record{Time: now, Action: m.gripDecision.Action, Principal: principal, Fresh: true, Proposal: asked, Decision: &m.gripDecision}
 	if !m.gripDecision.Verdict.Admits() {
@@ -107,7 +115,7 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 		return
 	}
 	g.goal.Finish(false, m.gripperState())
-	g.busy, g.goal, g.since, g.letGo, m.last = true, goal, now, math.Inf(1), outcome{}
+	g.busy, g.goal, g.answer, g.since, g.letGo, m.last = true, goal, nil, now, math.Inf(1), outcome{}
 	position, _ := m.fingers()
 	switch g.widest = max(g.widest, m.opening(position)); record.Action {
 	case "place":
@@ -115,22 +123,33 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 	case "grasp":
 		g.widest = 0
 	}
-	if !m.caught() {
-		g.anchored = m.joints.Stamp
+	if closing == nil || !m.caught() {
+		g.progress = progress{seen: position, anchor: m.opening(position), anchored: m.joints.Stamp}
 	}
 	g.action, g.principal = record.Action, principal
 	if g.closing, g.aim = closing, m.opening(command.Position); closing != nil {
 		m.hold(closing.target)
 	}
 	record.Output = &msgs.GripperCommandGoal{Command: command}
-	result := m.gripperState()
-	g.client.Send(now, record.Output, result, func(_ machine.Now, end action.Outcome) {
-		if g.busy = false; !end.Accepted {
+	m.command(now, record.Output)
+	m.sink.Record(&record)
+}
+
+// command keeps the dead man's will right at each instant. A grasp's will comes first, since it halts whatever the
+// fingers were doing; any other comes after, since it would loosen the grip that is still held.
+func (m *Machine) command(now machine.Now, command msgs.Message) {
+	g, a := m.gripper, &answer{result: *m.gripperState()}
+	if g.closing != nil {
+		m.sink.Announce(now, "")
+	} else {
+		defer m.sink.Announce(now, "")
+	}
+	g.client.Send(now, command, &a.result, func(now machine.Now, end action.Outcome) {
+		if a.succeeded, g.answer = end.Succeeded, a; !end.Accepted {
 			g.closing = nil
 		}
-		goal.Finish(end.Succeeded, result)
+		m.superviseGripper(now)
 	})
-	m.sink.Record(&record)
 }
 
 func (m *Machine) hold(held *load) {
@@ -141,24 +160,7 @@ func (m *Machine) hold(held *load) {
 
 // caught reports that the fingers are short of where a grasp sent them. Otherwise the load may have been left behind.
 func (m *Machine) caught() bool {
-	position, _ := m.fingers()
-	return m.gripper.closing != nil && m.cell.load != nil && m.opening(position) > m.gripper.aim+strokeTolerance/2
-}
-
-func (m *Machine) squeezing() bool {
-	return m.gripper.closing != nil && m.cell.load != nil && m.joints.Stamp-m.gripper.anchored > squeezeTime
-}
-
-// watchFingers forgets the load once the fingers have let go of it, or have shut on nothing.
-func (m *Machine) watchFingers() {
-	position, _ := m.fingers()
-	g, opening := m.gripper, m.opening(position)
-	if opening >= g.letGo || opening < strokeTolerance {
-		m.hold(nil)
-	}
-	if math.Abs(opening-g.anchor) > strokeTolerance/2 {
-		g.anchor, g.anchored = opening, m.joints.Stamp
-	}
+	return m.gripper.closing != nil && m.cell.load != nil && m.shortOfAim()
 }
 
 func (m *Machine) gripperState() *msgs.GripperCommandResult {
@@ -167,40 +169,4 @@ func (m *Machine) gripperState() *msgs.GripperCommandResult {
 		effort = 0
 	}
 	return &msgs.GripperCommandResult{Position: position, Effort: effort}
-}
-
-// stopFingers ends a command that is under way. Fingers that have finished, or come to press on their load, are left
-// alone, so a grip is kept.
-func (m *Machine) stopFingers() {
-	if g := m.gripper; g != nil && g.busy {
-		g.busy = false
-		if m.squeezing() {
-			g.client.Forget()
-		} else {
-			g.closing = nil
-			g.client.Cancel()
-		}
-		g.goal.Finish(false, m.gripperState())
-	}
-}
-
-// superviseGripper decides a grasp again while the fingers close. Opening ones pinch nobody, so only a fault halts them.
-func (m *Machine) superviseGripper(now machine.Now) {
-	g, d := m.gripper, &m.gripDecision
-	if g == nil || !g.busy {
-		return
-	} else if now.Mono-g.since.Mono > m.settings.MaxHold.Duration() {
-		m.stopFingers()
-		return
-	}
-	if fault, obstructed := m.obstructed(); obstructed {
-		d.Deny(g.action, fault.Rule, fault.Because)
-	} else if g.closing == nil || m.squeezing() {
-		return
-	} else if m.gate.Decide(g.closing, m.world, d); d.Verdict.Admits() {
-		return
-	}
-	m.stopFingers()
-	m.last = *invalid("%s", explain(d))
-	m.sink.Record(&machine.Record{Time: now, Action: g.action, Principal: g.principal, Decision: d})
 }

@@ -162,7 +162,7 @@ func (m *Machine) Grip(now machine.Now, principal string, closed bool, force flo
 // Stop brakes the arm along its path and drops whatever was asked of it. It keeps a grip.
 func (m *Machine) Stop(now machine.Now) {
 	m.stop(now, func(*request) bool { return true }, invalid("Stopped on request"))
-	m.stopFingers()
+	m.stopFingers(now)
 }
 
 func (m *Machine) stop(now machine.Now, concerns func(*request) bool, end *outcome) {

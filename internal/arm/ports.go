@@ -3,6 +3,7 @@ package arm
 import (
 	"motionshield/internal/action"
 	"motionshield/internal/machine"
+	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/perception"
 )
@@ -10,7 +11,6 @@ import (
 // The last parts of the names that ros2_control's controllers use.
 const (
 	followAction    = "/follow_joint_trajectory"
-	gripperAction   = "/gripper_cmd"
 	trajectoryTopic = "/joint_trajectory"
 )
 
@@ -28,15 +28,16 @@ func (m *Machine) makeActions() {
 	if m.gripper == nil {
 		return
 	}
-	name := a.Gripper.Name + gripperAction
-	m.gripper.client = action.NewClient(a.Gripper.Controller+gripperAction, msgs.GripperCommandAction, m.sink)
+	name := a.Gripper.Name + profile.GripperAction
+	m.gripper.client = action.NewClient(a.Gripper.Controller+profile.GripperAction, msgs.GripperCommandAction, m.sink)
+	m.gripper.client.LastWill = m.fingersWill
 	m.gripper.server = action.NewServer(name, m.sink, action.Handler{
 		Type: msgs.GripperCommandAction, NoResult: &msgs.GripperCommandResult{},
 		NewGoal: func() msgs.Message { return &msgs.GripperCommandGoal{} },
 		Start: func(now machine.Now, goal *action.Goal, message msgs.Message) {
 			m.grip(now, name, goal, message.(*msgs.GripperCommandGoal))
 		},
-		Cancelled: func(machine.Now, *action.Goal) { m.stopFingers() },
+		Cancelled: func(now machine.Now, _ *action.Goal) { m.stopFingers(now) },
 	})
 }
 
@@ -102,7 +103,7 @@ func (m *Machine) receiveJoints(now machine.Now, cdr []byte) {
 		return
 	}
 	if m.gripper != nil {
-		m.watchFingers()
+		m.watchFingers(now)
 	}
 	if m.cloud != nil {
 		var detected []object

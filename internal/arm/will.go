@@ -24,7 +24,7 @@ type will struct {
 // lastWill is the stop for a heartbeat to carry: the brake along the path, starting when the dead man's timeout has run out.
 func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	mo, timeout := m.motion, m.profile.DeadMan.Timeout.Duration()
-	next := &will{expiry: now.Mono + m.sink.Elapsed(now) + timeout, due: m.delivery(now) + timeout}
+	next := &will{expiry: m.expiry(now), due: m.delivery(now) + timeout}
 	switch {
 	case mo != nil && mo.hold != nil:
 		m.will = nil
@@ -41,6 +41,11 @@ func (m *Machine) lastWill(now machine.Now) msgs.Message {
 	}
 	stamp, points := m.will.remainder(m.clock())
 	return m.trajectory(stamp, holding(points, (next.due-stamp).Seconds()))
+}
+
+// expiry is when the dead man acts, in monotonic time, if a heartbeat that is sent now is the last.
+func (m *Machine) expiry(now machine.Now) time.Duration {
+	return now.Mono + m.sink.Elapsed(now) + m.profile.DeadMan.Timeout.Duration()
 }
 
 // standingWill keeps an idle arm where it is. Without one, a shield whose announcement of a trajectory was lost, and

@@ -3,6 +3,7 @@ package armsim
 import (
 	"motionshield/internal/deadman"
 	"motionshield/internal/machine"
+	"motionshield/pkg/msgs"
 )
 
 // deadMan is the real dead man's state, joined to the shield without delay.
@@ -35,8 +36,14 @@ func (r *Rig) endEvent() {
 func (r *Rig) playDeadMan() {
 	d := &r.deadMan
 	r.endEvent()
-	if will := d.Due(r.Time).Wills[r.profile.Arm.TrajectoryTopic()]; will != nil {
+	wills := d.Due(r.Time).Wills
+	if will := wills[r.profile.Arm.TrajectoryTopic()]; will != nil {
 		r.toController(will)
+	}
+	for _, client := range r.ports.Clients {
+		if will := wills[client.Name]; will != nil {
+			r.toServer(client.Name, will, func(msgs.Message) {})
+		}
 	}
 	if d.Overrides() > d.reported && !r.Hung && !r.Silent[deadman.ConfirmationTopic] {
 		d.reported = d.Overrides()

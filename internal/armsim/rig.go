@@ -21,7 +21,6 @@ const (
 	Step          = 2 * time.Millisecond
 	jointsPeriod  = 10 * time.Millisecond
 	sensorsPeriod = 50 * time.Millisecond
-	fingerSpeed   = 0.1 // m/s
 )
 
 var (
@@ -44,16 +43,13 @@ func Home() []float64 { return []float64{0, 0.3, 1.5, 0, math.Pi - 1.8, 0} }
 
 // Rig is the simulation, and the core's machine.Sink. Its exported fields may be changed between steps.
 type Rig struct {
+	Gripper
 	Core       *core.Core
 	Controller Controller
 	Time       time.Duration
 	Epoch      time.Duration // ROS time at the start
 
 	Position, Velocity, Effort []float64 // of the joints
-	Fingers                    float64
-	Grasped                    float64 // the position at which the fingers meet something
-	GripEffort                 float64 // the last that the gripper was sent
-	Squeezes                   bool    // the gripper reports no result while it presses on something
 	People, Objects            []msgs.Detection3D
 
 	Delay     time.Duration   // of every message to the controllers and back
@@ -80,7 +76,6 @@ type Rig struct {
 	due       []event
 	deadMan   deadMan
 	served    [2]served // by the arm's controller and the gripper's
-	fingersTo float64
 	goals     uint64
 }
 
@@ -98,7 +93,7 @@ func New(p *profile.Profile, rules *policy.Policy, urdf string, start []float64)
 		Epoch: time.Hour, Delay: 2 * Step, Silent: map[string]bool{}, profile: p,
 	}
 	if g := p.Arm.Gripper; g != nil {
-		r.Fingers, r.fingersTo = g.Open, g.Open
+		r.Fingers, r.FingersTo = g.Open, g.Open
 	}
 	var err error
 	if r.Core, err = core.New(p, rules, r); err != nil {
@@ -170,9 +165,8 @@ func (r *Rig) move() {
 	if !r.Controller.Running() {
 		r.finish(&r.served[0], msgs.GoalSucceeded, &msgs.FollowJointTrajectoryResult{})
 	}
-	stop, stride := max(r.fingersTo, min(r.Grasped, r.Fingers)), fingerSpeed*Step.Seconds()
-	if r.Fingers = max(r.Fingers-stride, min(stop, r.Fingers+stride)); r.Fingers == stop && (stop == r.fingersTo || !r.Squeezes) {
-		r.finish(&r.served[1], msgs.GoalSucceeded, &msgs.GripperCommandResult{Position: stop, Stalled: stop != r.fingersTo, ReachedGoal: stop == r.fingersTo})
+	if result := r.moveFingers(); result != nil {
+		r.finish(&r.served[1], msgs.GoalSucceeded, result)
 	}
 }
 

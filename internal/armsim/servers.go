@@ -57,19 +57,24 @@ func (r *Rig) Call(service string, request msgs.Message, answer func(machine.Now
 	if r.OnPublish != nil {
 		r.OnPublish(service, request)
 	}
-	cdr := msgs.Append(nil, request)
-	reply := func(response msgs.Message) {
+	if !r.sends() {
+		return
+	}
+	r.toServer(service, msgs.Append(nil, request), func(response msgs.Message) {
 		r.later(0, func() {
 			if !r.Hung {
 				r.Core.Do(r.Now(), func() { answer(r.Now(), msgs.Append(nil, response)) })
 			}
 		})
-	}
+	})
+}
+
+func (r *Rig) toServer(service string, cdr []byte, reply func(msgs.Message)) {
 	goal, start := &r.served[1], r.startGripper
 	if strings.HasPrefix(service, r.profile.Arm.Controller+"/") {
 		goal, start = &r.served[0], r.startArm
 	}
-	if !r.sends() || r.GoalsLost {
+	if r.GoalsLost {
 		return
 	}
 	r.later(r.GoalDelay, func() {
@@ -85,8 +90,9 @@ func (r *Rig) Call(service string, request msgs.Message, answer func(machine.Now
 				goal.reply = reply
 			}
 		case "cancel_goal":
-			if goal == &r.served[1] && goal.id == id && goal.active {
-				r.fingersTo = r.Fingers
+			if goal == &r.served[1] && (goal.id == id || id == msgs.UUID{}) && goal.active {
+				r.FingersTo = r.Fingers
+				r.finish(goal, msgs.GoalCanceled, &msgs.GripperCommandResult{})
 			}
 		}
 	})
@@ -100,7 +106,7 @@ func (r *Rig) startArm(cdr []byte) bool {
 func (r *Rig) startGripper(cdr []byte) bool {
 	var goal msgs.GripperCommandGoal
 	err := msgs.Unmarshal(cdr, &msgs.SendGoalRequest{Goal: &goal})
-	r.fingersTo, r.GripEffort = goal.Command.Position, goal.Command.MaxEffort
+	r.FingersTo, r.GripEffort = goal.Command.Position, goal.Command.MaxEffort
 	return err == nil
 }
 
@@ -122,6 +128,5 @@ func (r *Rig) sends() bool {
 	if r.OnSend != nil && !r.Killed {
 		r.OnSend()
 	}
-	r.Hung = r.Hung || r.Killed
 	return !r.Killed
 }

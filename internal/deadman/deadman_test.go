@@ -131,6 +131,27 @@ func TestLinkWaitsForDiscoveryOnlyAtFirstAndNotForEver(t *testing.T) {
 	assert.Contains(t, link.Fault(settlingTime), "still connecting")
 }
 
+func TestLinkNeedsTheDeadManToReachAGripperThatTheShieldReaches(t *testing.T) {
+	var services []string
+	link, confirmation := newLink(new(1))
+	link.Services = func() []string { return services }
+	fault := func(now time.Duration) string {
+		link.Hear(now, confirmation)
+		return link.Fault(now)
+	}
+	fault(0)
+	assert.Empty(t, fault(time.Second), "no gripper controller is running")
+	services = []string{"/gripper"}
+	assert.Empty(t, fault(time.Second+discoveryGrace))
+	assert.Contains(t, fault(time.Second+discoveryGrace+1), "not connected to /gripper")
+	confirmation.Services = services
+	assert.Empty(t, fault(4*time.Second))
+
+	confirmation.DeadMan, confirmation.Services = "restarted", nil
+	fault(4 * time.Second)
+	assert.Contains(t, fault(5*time.Second), "not connected to /gripper")
+}
+
 func TestDecodeRefusesWhatIsNotTheProtocol(t *testing.T) {
 	for _, cdr := range [][]byte{nil, msgs.Append(nil, &msgs.String{Data: "hello"}), make([]byte, maxMessageBytes+1)} {
 		_, err := Decode[Confirmation](cdr)

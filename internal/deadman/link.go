@@ -24,6 +24,8 @@ type Link struct {
 	Timeout time.Duration // the longest that the stopping distance allows for
 	// Matched counts the subscribers connected to the shield's own publisher on a topic, given by its index.
 	Matched func(topic int) int
+	// Services, if set, lists those that the shield is connected to and leaves wills for.
+	Services func() []string
 
 	objection string // to the latest confirmation
 	expiry    time.Duration
@@ -38,6 +40,8 @@ type discovery struct {
 	matched        []int
 	began, changed time.Duration
 	complete       bool
+	served         bool // it has been connected to each of the shield's services
+	servedAt       time.Duration
 }
 
 // Hear takes a confirmation, and reports whether it tells of a new override.
@@ -47,7 +51,7 @@ func (l *Link) Hear(now time.Duration, c Confirmation) (overridden bool) {
 			strings.Join(c.Topics, ", "), strings.Join(l.Topics, ", "))
 		return false
 	}
-	l.objection = cmp.Or(l.objectionTo(c), l.awaitDiscovery(now, c))
+	l.objection = cmp.Or(l.objectionTo(c), l.awaitDiscovery(now, c), l.awaitServices(now, c))
 	l.expiry, l.stranger = now+confirmationLife+l.Timeout, ""
 	overridden, l.overrides = c.Overrides > l.overrides, c.Overrides
 	return overridden
@@ -82,6 +86,22 @@ func (l *Link) awaitDiscovery(now time.Duration, c Confirmation) string {
 		}
 	}
 	d.complete = true
+	return ""
+}
+
+// awaitServices objects to a dead man that cannot reach a gripper which the shield can. The two find a controller that
+// starts later at slightly different times, which must not interrupt a moving arm.
+func (l *Link) awaitServices(now time.Duration, c Confirmation) string {
+	if l.Services == nil {
+		return ""
+	}
+	d, services := &l.discovery, l.Services()
+	missing := slices.IndexFunc(services, func(name string) bool { return !slices.Contains(c.Services, name) })
+	if missing < 0 {
+		d.served, d.servedAt = d.complete, now
+	} else if !d.served || now-d.servedAt > discoveryGrace {
+		return fmt.Sprintf("the dead man is not connected to %s: give it the shield's profile and remappings", services[missing])
+	}
 	return ""
 }
 

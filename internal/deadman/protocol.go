@@ -27,7 +27,8 @@ const (
 type Heartbeat struct {
 	Shield string   `json:"shield"` // new at each start
 	Topics []string `json:"topics"` // the actuators, after remapping
-	// Wills holds the serialized stop for each actuator that a zero velocity does not stop, such as a moving arm.
+	// Wills holds the serialized stop for each actuator that a zero velocity does not stop, such as a moving arm,
+	// and the request for each service that halts a gripper.
 	Wills map[string][]byte `json:"wills,omitempty"`
 	// Pending is the topic on which a command is about to leave. Any later heartbeat says that it has.
 	Pending string `json:"pending,omitempty"`
@@ -40,6 +41,8 @@ type Confirmation struct {
 	Topics  []string `json:"topics"`
 	Matched []int    `json:"matched"` // subscribers connected to its publisher on each topic
 	Timeout float64  `json:"timeout"` // s
+	// Services are those of the gripper that it is connected to, after remapping.
+	Services []string `json:"services,omitempty"`
 	// Overrides counts the wills that it has published for a command which stayed pending.
 	Overrides int `json:"overrides,omitempty"`
 }

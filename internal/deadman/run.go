@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"motionshield/internal/action"
 	"motionshield/internal/profile"
 	"motionshield/internal/ros"
 	"motionshield/pkg/msgs"
@@ -25,6 +26,7 @@ type process struct {
 	started       time.Time
 	watch         Watch
 	actuators     []*ros.Publisher
+	gripper       []*ros.Client
 	confirmations *ros.Publisher
 	announced     string
 }
@@ -71,6 +73,9 @@ func (p *process) connect() (err error) {
 	if p.clock, err = loop.NewClock(); err != nil {
 		return err
 	}
+	if err := p.connectGripper(loop); err != nil {
+		return err
+	}
 	loop.BeforeWait(p.act)
 	_, err = loop.Subscribe(HeartbeatTopic, text, ros.Lossy, Depth, func(cdr []byte) {
 		if beat, err := Decode[Heartbeat](cdr); err == nil {
@@ -78,6 +83,21 @@ func (p *process) connect() (err error) {
 		}
 	})
 	return err
+}
+
+func (p *process) connectGripper(loop *ros.Loop) error {
+	arm := p.profile.Arm
+	if arm == nil || arm.Gripper == nil {
+		return nil
+	}
+	for _, port := range action.NewClient(arm.Gripper.Controller+profile.GripperAction, msgs.GripperCommandAction, nil).Ports().Clients {
+		client, err := loop.NewClient(port.Name, port.Type)
+		if err != nil {
+			return err
+		}
+		p.gripper = append(p.gripper, client)
+	}
+	return nil
 }
 
 func (p *process) act() time.Duration {
@@ -102,6 +122,11 @@ func (p *process) perform(duties Duties) {
 			_ = actuator.Publish(zero)
 		}
 	}
+	for _, client := range p.gripper {
+		if will := duties.Wills[client.Name]; len(will) > 0 {
+			_ = client.Call(will, nil)
+		}
+	}
 	if !duties.Confirm {
 		return
 	}
@@ -110,6 +135,11 @@ func (p *process) perform(duties Duties) {
 	}
 	for _, actuator := range p.actuators {
 		confirmation.Matched = append(confirmation.Matched, actuator.Matched())
+	}
+	for _, client := range p.gripper {
+		if client.Available() {
+			confirmation.Services = append(confirmation.Services, client.Name)
+		}
 	}
 	_ = p.confirmations.Publish(Encode(confirmation))
 }

@@ -66,7 +66,11 @@ type Service struct {
 }
 
 // Client is a service that the machine calls.
-type Client struct{ Name, Type string }
+type Client struct {
+	Name, Type string
+	// LastWill is the request for the dead man to send once. It returns nil while there is nothing to stop.
+	LastWill func(now Now) msgs.Message
+}
 
 // Add appends another set of ports.
 func (p *Ports) Add(more Ports) {
@@ -90,6 +94,9 @@ func (p *Ports) Wills(now Now, resolve func(name string) string) (wills map[stri
 	}
 	for _, output := range p.Outputs {
 		add(output.Topic, output.LastWill)
+	}
+	for _, client := range p.Clients {
+		add(client.Name, client.LastWill)
 	}
 	return wills
 }

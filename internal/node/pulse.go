@@ -33,7 +33,8 @@ func (n *Node) connectDeadMan() (err error) {
 	p.ports = n.core.Ports()
 	p.link = deadman.Link{
 		Shield: rand.Text(), Timeout: n.profile.DeadMan.Timeout.Duration(),
-		Matched: func(topic int) int { return n.actuators[topic].publisher.Matched() },
+		Matched:  func(topic int) int { return n.actuators[topic].publisher.Matched() },
+		Services: n.servicesWithWills,
 	}
 	for _, a := range n.actuators {
 		p.link.Topics = append(p.link.Topics, a.publisher.Topic)
@@ -54,6 +55,15 @@ func (n *Node) connectDeadMan() (err error) {
 		}
 	})
 	return err
+}
+
+func (n *Node) servicesWithWills() (names []string) {
+	for _, port := range n.pulse.ports.Clients {
+		if client := n.sink.clients[port.Name]; port.LastWill != nil && client.Available() {
+			names = append(names, client.Name)
+		}
+	}
+	return names
 }
 
 func (n *Node) tickIfDue() time.Duration {

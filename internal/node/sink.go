@@ -59,6 +59,8 @@ func (s *sink) Announce(now machine.Now, output string) {
 func (s *sink) resolve(name string) string {
 	if publisher := s.publishers[name]; publisher != nil {
 		return publisher.Topic
+	} else if client := s.clients[name]; client != nil {
+		return client.Name
 	}
 	return ""
 }

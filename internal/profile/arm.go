@@ -64,6 +64,9 @@ func (a *Arm) UnmarshalYAML(decode func(any) error) error {
 	return decode((*plain)(a))
 }
 
+// GripperAction follows a gripper controller's name in that of its action.
+const GripperAction = "/gripper_cmd"
+
 // TrajectoryTopic is the controller's own topic, on which the dead man stops the arm.
 func (a *Arm) TrajectoryTopic() string { return a.Controller + "/joint_trajectory" }
 

@@ -51,6 +51,7 @@ class Controller:
 
     def __init__(self, graph):
         self.graph, self.finger, self.grip_effort, self.ending = graph, 0.04, None, None
+        self.finger_goal, self.finger_speed = 0.04, 1.0  # m, m/s
         self.knots = [(0.0, HOME, [0.0] * len(HOME))]
         self.servers = [
             ActionServer(graph.node, FollowJointTrajectory, "arm_controller/follow_joint_trajectory", self.follow),
@@ -94,11 +95,14 @@ class Controller:
     def watch(self):
         if time.time() > self.knots[-1][0]:
             self.end(succeeded=True)
+        stride = self.finger_speed * 0.02
+        self.finger = max(self.finger - stride, min(self.finger + stride, max(self.finger_goal, 0.02)))
 
     def grip(self, handle):
-        self.finger, self.grip_effort = max(handle.request.command.position, 0.02), handle.request.command.max_effort
+        """Reports at once, as a controller with a wide goal_tolerance does. The fingers meet something at 0.02."""
+        self.finger_goal, self.grip_effort = handle.request.command.position, handle.request.command.max_effort
         handle.succeed()
-        return GripperCommand.Result(position=self.finger, stalled=self.finger == 0.02)
+        return GripperCommand.Result(position=self.finger, reached_goal=True)
 
     def state(self):
         stamp = self.graph.now()

@@ -63,6 +63,24 @@ def test_the_dead_man_brakes_the_arm_when_the_shield_is_killed(arm):
     assert await_stop_short(arm) < 1.2
 
 
+def test_the_dead_man_halts_closing_fingers(arm):
+    arm.await_ready(lambda: arm.grip(0.04))
+    arm.controller.finger_speed = 0.004
+    arm.grip(0.0)
+    until(lambda: arm.controller.finger_goal == 0, "the grasp")
+    arm.shield.stop(signal.SIGKILL)
+    until(lambda: arm.controller.finger_goal > 0.02, "the fingers to be halted")
+
+
+def test_the_dead_man_keeps_a_grip(arm):
+    arm.await_ready(lambda: arm.grip(0.04))
+    assert arm.grip(0.0).result().status == GoalStatus.STATUS_SUCCEEDED
+    start_long_move(arm)
+    arm.shield.stop(signal.SIGKILL)
+    await_stop_short(arm)
+    assert (arm.controller.finger, arm.controller.finger_goal) == (0.02, 0)
+
+
 def test_a_cancel_brakes_on_the_path(arm):
     goal = start_long_move(arm)
     goal.cancel()
@@ -80,7 +98,7 @@ def test_refusals_the_topic_and_the_gripper(arm):
     stream.end()
 
     arm.await_ready(lambda: arm.grip(0.04))
-    assert arm.grip(0.0).result().result.stalled
+    assert arm.grip(0.0).result().result.reached_goal
     assert arm.controller.grip_effort == 15  # it is taken to be glass
     assert arm.grip(0.04).result().status == GoalStatus.STATUS_ABORTED
     assert arm.controller.finger == 0.02
