@@ -13,11 +13,12 @@ import (
 func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 	sight, spacing := s.inCells(s.options.Sight), max(int(s.inCells(viewStep)), 1)
 	nearScreens := s.screens.rows.Grown(sight)
-	var viewers []cell
+	paths, places := s.paths(chains)
+	var viewers []int32
 	for _, chain := range chains {
 		for i := 0; i < len(chain); i += spacing {
 			if c := chain[i]; nearScreens.Has(int(c.x), int(c.y)) && s.passed(c.centre(), s.clearance(c)+1) {
-				viewers = append(viewers, c)
+				viewers = append(viewers, places[c])
 			}
 		}
 	}
@@ -26,7 +27,7 @@ func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 	var looking sync.WaitGroup
 	for i, share := range shares {
 		looking.Go(func() {
-			l := lookout{surveyor: s, sight: sight, spacing: spacing, queued: make([]bool, len(s.on))}
+			l := lookout{surveyor: s, paths: paths, sight: sight, spacing: int32(spacing), queued: make([]bool, len(paths))}
 			for _, viewer := range share {
 				l.lookFrom(viewer)
 			}
@@ -47,25 +48,24 @@ func (s *surveyor) blindCorners(chains [][]cell) (findings []Finding) {
 // lookout collects the corners that hide someone from one viewer after another. Its lengths are in cells.
 type lookout struct {
 	*surveyor
+	paths   []stone
 	sight   float64
-	spacing int // between looks
+	spacing int32 // between looks
 	queue   []step
 	queued  []bool
 	sites   []site
 }
 
-// step is a cell to walk to, and how many more lie between it and the next look.
-type step struct {
-	cell
-	untilLook int
-}
+// step is a stone to walk to, and how many more lie between it and the next look.
+type step struct{ stone, untilLook int32 }
 
 // lookFrom walks outwards along the passages, and notes the corner wherever one passes out of sight.
-func (l *lookout) lookFrom(viewer cell) {
-	l.queued[l.index(viewer)] = true
-	queue := append(l.queue[:0], step{viewer, l.spacing})
+func (l *lookout) lookFrom(start int32) {
+	viewer := l.paths[start].cell
+	l.queued[start] = true
+	queue := append(l.queue[:0], step{start, l.spacing})
 	for i := 0; i < len(queue); i++ {
-		at, untilLook := queue[i].cell, queue[i].untilLook-1
+		at, untilLook := &l.paths[queue[i].stone], queue[i].untilLook-1
 		line := at.minus(viewer).vec()
 		if line.Dot(line) > l.sight*l.sight {
 			continue
@@ -77,15 +77,14 @@ func (l *lookout) lookFrom(viewer cell) {
 			}
 			untilLook = l.spacing
 		}
-		here := l.index(at)
-		for _, side := range &sides {
-			if next := here + l.offset(side); l.on[next] && !l.queued[next] {
-				l.queued[next], queue = true, append(queue, step{at.plus(side), untilLook})
+		for _, next := range at.next[:at.ways] {
+			if !l.queued[next] {
+				l.queued[next], queue = true, append(queue, step{next, untilLook})
 			}
 		}
 	}
 	for _, walked := range queue {
-		l.queued[l.index(walked.cell)] = false
+		l.queued[walked.stone] = false
 	}
 	l.queue = queue
 }

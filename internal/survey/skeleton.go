@@ -23,8 +23,9 @@ var (
 func newSkeleton(f *field, radius, stub float64) *skeleton {
 	s := &skeleton{field: f, on: make([]bool, len(f.toWall))}
 	var left []cell
-	for _, layer := range s.layers(radius) {
-		s.peel(layer, s.midway)
+	layers, midway := s.layers(radius)
+	for _, layer := range layers {
+		s.peel(layer, func(c cell) bool { return midway[s.index(c)] })
 		left = append(left, slices.DeleteFunc(layer, s.lacks)...)
 	}
 	s.along = slices.SortedFunc(slices.Values(left), func(a, b cell) int { return f.index(a) - f.index(b) })
@@ -36,18 +37,20 @@ func newSkeleton(f *field, radius, stub float64) *skeleton {
 }
 
 // layers turns on every cell that the robot fits, and lists them by their clearance, in quarters of a cell.
-func (s *skeleton) layers(radius float64) [][]cell {
+// It also marks those that are midway, which takes far less time row by row than layer by layer.
+func (s *skeleton) layers(radius float64) (layers [][]cell, midway []bool) {
 	var sizes []int
+	midway = make([]bool, len(s.on))
 	for c := range s.cells {
 		if clearance := s.clearance(c); clearance > radius {
-			s.on[s.index(c)] = true
+			s.on[s.index(c)], midway[s.index(c)] = true, s.midway(c)
 			for len(sizes) <= int(4*clearance) {
 				sizes = append(sizes, 0)
 			}
 			sizes[int(4*clearance)]++
 		}
 	}
-	layers := make([][]cell, len(sizes))
+	layers = make([][]cell, len(sizes))
 	for depth, size := range sizes {
 		layers[depth] = make([]cell, 0, size)
 	}
@@ -57,7 +60,7 @@ func (s *skeleton) layers(radius float64) [][]cell {
 			layers[depth] = append(layers[depth], c)
 		}
 	}
-	return layers
+	return layers, midway
 }
 
 func (s *skeleton) lacks(c cell) bool { return !s.has(c) }

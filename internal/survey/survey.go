@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"motionshield/internal/geom"
 	"motionshield/internal/gridmap"
@@ -70,8 +71,11 @@ func Scan(grid *gridmap.Grid, options Options) ([]Finding, error) {
 	if err := s.traceRoute(); err != nil {
 		return nil, err
 	}
-	s.skeleton = newSkeleton(newField(grid.Blocked(false)), s.inCells(options.Radius), s.inCells(shortestBranch))
-	s.screens = newScreens(s.field, grid, s.inCells(options.Radius), s.inCells(2*halfShoulders))
+	walls, radius := newField(grid.Blocked(false)), s.inCells(options.Radius)
+	var screening sync.WaitGroup
+	screening.Go(func() { s.screens = newScreens(walls, grid, radius, s.inCells(2*halfShoulders)) })
+	s.skeleton = newSkeleton(walls, radius, s.inCells(shortestBranch))
+	screening.Wait()
 	chains := s.chains()
 	return slices.Concat(s.pinches(chains), s.blindCorners(chains), s.junctions()), nil
 }
