@@ -1,11 +1,12 @@
 package audit
 
 import (
-	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"motionshield/internal/plaintext"
 	"motionshield/pkg/gate"

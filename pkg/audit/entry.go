@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"motionshield/internal/digest"
 )
 
@@ -96,7 +98,7 @@ func seal(entry Entry, end link, key []byte) ([]byte, link, error) {
 func parse(line []byte) (Entry, []byte, error) {
 	var entry Entry
 	line = bytes.TrimSpace(line)
-	if err := json.Unmarshal(line, &entry); err != nil {
+	if err := jsonv2.Unmarshal(line, &entry); err != nil {
 		return entry, nil, fmt.Errorf("not an entry: %w", err)
 	}
 	covered, sealed := bytes.CutSuffix(line, []byte(sealOpening+entry.Digest+sealClosing))
