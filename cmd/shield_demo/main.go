@@ -19,9 +19,9 @@ func main() {
 	case os.Getenv("MOTION_SHIELD_ISOLATED") == "":
 		fmt.Fprintln(os.Stderr, "shield_demo drives recklessly, so it runs only where no real robot can hear: use `make demo`")
 	case len(args) == 1 && args[0] == demo.PlannerRole:
-		os.Exit(ros.Main("reckless_planner", ros.Roomy, os.Args[1:], demo.RunPlanner))
+		os.Exit(ros.Main("reckless_planner", ros.Ordinary, os.Args[1:], demo.RunPlanner))
 	case len(args) == 1:
-		os.Exit(ros.Main("simulated_burger", ros.Roomy, os.Args[1:], func(ctx context.Context, node *ros.Node) error {
+		os.Exit(ros.Main("simulated_burger", ros.Ordinary, os.Args[1:], func(ctx context.Context, node *ros.Node) error {
 			return demo.RunRobot(ctx, node, args[0], os.Stdout)
 		}))
 	default:

@@ -41,7 +41,7 @@ func main() {
 		fmt.Println(version.String())
 		return
 	}
-	os.Exit(ros.Main("shield", node.Transport(os.Args[1:]), os.Args[1:], func(ctx context.Context, graph *ros.Node) error {
+	os.Exit(ros.Main("shield", ros.Unshared, os.Args[1:], func(ctx context.Context, graph *ros.Node) error {
 		shield, err := node.New(graph)
 		switch {
 		case err != nil:

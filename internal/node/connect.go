@@ -77,7 +77,11 @@ func (n *Node) connectInput(in machine.Input) (err error) {
 	switch {
 	case in.Reduce != nil:
 		receive = func(cdr []byte) { n.Do(reduce(in, cdr)) }
-		if loop, err = n.ros.NewLoop(); err != nil {
+		newLoop := n.ros.NewLoop
+		if in.Type == new(msgs.PointCloud2).TypeName() {
+			newLoop = n.ros.NewBulkLoop
+		}
+		if loop, err = newLoop(); err != nil {
 			return err
 		}
 	case in.Proposes:

@@ -30,7 +30,7 @@ func run(t *testing.T) *running {
 		t.Skip("publishes cmd_vel: run it under scripts/isolate")
 	}
 	t.Setenv("ROS_HOME", t.TempDir())
-	graph, err := ros.Open("shield", ros.Roomy, []string{"--ros-args", "-r", "__ns:=/" + t.Name(), "-p", "config:=turtlebot3_burger"})
+	graph, err := ros.Open("shield", ros.Ordinary, []string{"--ros-args", "-r", "__ns:=/" + t.Name(), "-p", "config:=turtlebot3_burger"})
 	require.NoError(t, err)
 	r := &running{}
 	r.Node, err = New(graph)

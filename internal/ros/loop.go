@@ -34,6 +34,7 @@ import (
 // Everything is added to it before Spin.
 type Loop struct {
 	node          *Node
+	member        *member // that its subscriptions belong to
 	waiter        *C.waiter
 	subscriptions []*Subscription
 	services      []*service
@@ -47,11 +48,13 @@ type Loop struct {
 }
 
 // NewLoop adds a loop to the node.
-func (n *Node) NewLoop() (*Loop, error) {
+func (n *Node) NewLoop() (*Loop, error) { return n.newLoop(n.member) }
+
+func (n *Node) newLoop(m *member) (*Loop, error) {
 	w := allocate[C.waiter]()
-	code := C.rcl_guard_condition_init(&w.wake, n.rcl.context, C.rcl_guard_condition_get_default_options())
+	code := C.rcl_guard_condition_init(&w.wake, m.rcl.context, C.rcl_guard_condition_get_default_options())
 	if code == C.RCL_RET_OK {
-		code = C.rcl_wait_set_init(&w.set, 0, 1, 0, 0, 0, 0, n.rcl.context, C.rcutils_get_default_allocator())
+		code = C.rcl_wait_set_init(&w.set, 0, 1, 0, 0, 0, 0, m.rcl.context, C.rcutils_get_default_allocator())
 	}
 	n.onClose(func() error {
 		defer C.free(unsafe.Pointer(w))
@@ -61,7 +64,7 @@ func (n *Node) NewLoop() (*Loop, error) {
 	if err := check(code, "create a wait set"); err != nil {
 		return nil, err
 	}
-	loop := &Loop{node: n, waiter: w}
+	loop := &Loop{node: n, member: m, waiter: w}
 	n.loops = append(n.loops, loop)
 	return loop, nil
 }

@@ -32,11 +32,36 @@ import (
 	"github.com/tiiuae/rclgo/pkg/rclgo"
 )
 
+// member is one DDS participant, with its one node.
+type member struct {
+	context *rclgo.Context
+	node    *rclgo.Node
+	rcl     *C.rcl_node_t
+}
+
+func join(name, namespace string, args []string) (*member, error) {
+	parsed, _, err := rclgo.ParseArgs(args)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read --ros-args: %w", err)
+	}
+	m := &member{}
+	if m.context, err = rclgo.NewContextWithOpts(parsed, nil); err != nil {
+		return nil, fmt.Errorf("cannot start ROS: %w", err)
+	}
+	if m.node, err = m.context.NewNode(name, namespace); err != nil {
+		return nil, errors.Join(err, m.context.Close())
+	}
+	m.rcl = handle[C.rcl_node_t](m.node, "rcl_node_t")
+	return m, nil
+}
+
+func (m *member) leave() error { return errors.Join(m.node.Close(), m.context.Close()) }
+
 // Node is this process's place in the graph. Create its publishers and loops, then call Spin, then Close.
 type Node struct {
-	context    *rclgo.Context
-	node       *rclgo.Node
-	rcl        *C.rcl_node_t
+	*member
+	unshared   bool
+	annex      *member // see NewBulkLoop
 	parameters map[string]any
 	loops      []*Loop
 	finalizers []func() error
@@ -45,24 +70,20 @@ type Node struct {
 }
 
 // Open joins the graph. args is the command line, of which only what follows --ros-args is read.
-func Open(name string, transport Transport, args []string) (*Node, error) {
-	parsed, _, err := rclgo.ParseArgs(args)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read --ros-args: %w", err)
+func Open(name string, transport Transport, args []string) (n *Node, err error) {
+	n = &Node{unshared: transport.applies()}
+	enter := func() (err error) {
+		n.member, err = join(name, "", args)
+		return err
 	}
-	withdraw, err := transport.offer()
+	if n.unshared {
+		err = withoutSharedMemory(enter)
+	} else {
+		err = enter()
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer withdraw()
-	n := &Node{}
-	if n.context, err = rclgo.NewContextWithOpts(parsed, nil); err != nil {
-		return nil, fmt.Errorf("cannot start ROS: %w", err)
-	}
-	if n.node, err = n.context.NewNode(name, ""); err != nil {
-		return nil, errors.Join(err, n.context.Close())
-	}
-	n.rcl = handle[C.rcl_node_t](n.node, "rcl_node_t")
 	n.startLog()
 	if err := check(C.connect_rosout(n.rcl, true), "connect to /rosout"); err != nil {
 		return nil, errors.Join(err, n.Close())
@@ -134,5 +155,5 @@ func (n *Node) Close() error {
 	for _, finalize := range slices.Backward(n.finalizers) {
 		err = errors.Join(err, finalize())
 	}
-	return errors.Join(err, n.node.Close(), n.context.Close())
+	return errors.Join(err, n.leave())
 }

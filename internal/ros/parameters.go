@@ -11,12 +11,8 @@ import "C"
 import (
 	"fmt"
 	"path"
-	"reflect"
-	"runtime"
 	"strings"
 	"unsafe"
-
-	"github.com/tiiuae/rclgo/pkg/rclgo"
 )
 
 // Parameters returns what -p and --params-file give this node. A value is a bool, int64, float64 or string,
@@ -36,45 +32,24 @@ func Parameter[T bool | string](n *Node, name string, otherwise T) (T, error) {
 	return value, nil
 }
 
-// Given lists each text that the arguments give a parameter, for whichever node. It needs no node of its own.
-func Given(args []string, name string) (texts []string) {
-	parsed, _, err := rclgo.ParseArgs(args)
-	if err != nil {
-		return nil // Open reports it
-	}
-	defer runtime.KeepAlive(parsed)
-	arguments := *(*C.rcl_arguments_t)(reflect.ValueOf(parsed).Elem().FieldByName("parsed").Addr().UnsafePointer())
-	_ = eachParameter(&arguments, func(_, found string, value any) { // likewise
-		if text, isText := value.(string); isText && found == name {
-			texts = append(texts, text)
-		}
-	})
-	return texts
-}
-
 func parametersOf(arguments *C.rcl_arguments_t, node string) (map[string]any, error) {
 	values := map[string]any{}
-	return values, eachParameter(arguments, func(pattern, name string, value any) {
-		if namesNode(segments(pattern), segments(node)) {
-			values[name] = value
-		}
-	})
-}
-
-func eachParameter(arguments *C.rcl_arguments_t, visit func(pattern, name string, value any)) error {
 	var given *C.rcl_params_t
 	if err := check(C.rcl_arguments_get_param_overrides(arguments, &given), "read parameters"); err != nil || given == nil {
-		return err
+		return values, err
 	}
 	defer C.rcl_yaml_node_struct_fini(given)
 	patterns := unsafe.Slice(given.node_names, given.num_nodes)
 	for i, group := range unsafe.Slice(given.params, given.num_nodes) {
+		if !namesNode(segments(C.GoString(patterns[i])), segments(node)) {
+			continue
+		}
 		names := unsafe.Slice(group.parameter_names, group.num_params)
 		for j, value := range unsafe.Slice(group.parameter_values, group.num_params) {
-			visit(C.GoString(patterns[i]), C.GoString(names[j]), valueOf(value))
+			values[C.GoString(names[j])] = valueOf(value)
 		}
 	}
-	return nil
+	return values, nil
 }
 
 func segments(name string) []string { return strings.Split(path.Clean("/" + name)[1:], "/") }

@@ -26,7 +26,7 @@ func open(t *testing.T, name string, args ...string) (*Node, *Loop) {
 		t.Skip("joins a graph: run it under scripts/isolate")
 	}
 	t.Setenv("ROS_HOME", t.TempDir())
-	node, err := Open(name, Roomy, append([]string{"--ros-args"}, args...))
+	node, err := Open(name, Ordinary, append([]string{"--ros-args"}, args...))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, node.Close()) })
 	loop, err := node.NewLoop()

@@ -78,6 +78,9 @@ func (l *Loop) Subscribe(topic, typeName string, hearing Hearing, depth int, rec
 	if s.Topic, err = l.node.Resolve(topic); err != nil {
 		return nil, err
 	}
+	if l.member != l.node.member {
+		s.given = s.Topic
+	}
 	kinds := []QoS{{Reliable: hearing == Plain}}
 	if hearing == Thorough {
 		kinds = append(kinds, QoS{Reliable: true}, QoS{Reliable: true, Latched: true})
@@ -100,7 +103,7 @@ func (s *Subscription) Received() uint64 { return s.received.Load() }
 
 func (s *Subscription) newReader(qos QoS) (*reader, error) {
 	options := &rclgo.SubscriptionOptions{Qos: qos.profile(s.depth)}
-	subscription, err := s.loop.node.node.NewSubscription(s.given, s.support, options, nil)
+	subscription, err := s.loop.member.node.NewSubscription(s.given, s.support, options, nil)
 	if err != nil {
 		return nil, fmt.Errorf("cannot subscribe to %s as %s: %w", s.Topic, s.Type, err)
 	}

@@ -2,7 +2,16 @@
 
 package ros
 
-// #include <rmw/rmw.h>
+/*
+#include <rmw/rmw.h>
+
+// Humble has only ROS_LOCALHOST_ONLY.
+#if __has_include(<rmw/discovery_options.h>)
+#define HAS_DISCOVERY_RANGE 1
+#else
+#define HAS_DISCOVERY_RANGE 0
+#endif
+*/
 import "C"
 
 import (
@@ -10,16 +19,14 @@ import (
 	"fmt"
 	"os"
 	"strings"
-
-	"motionshield/config"
 )
 
 // Transport chooses the Fast DDS profile of a process. Other middlewares are left as they are.
 type Transport uint8
 
 const (
-	// Roomy is config/fastdds.xml.
-	Roomy Transport = iota
+	// Ordinary is what any other node has.
+	Ordinary Transport = iota
 	// Unshared uses no shared memory. A peer that is killed or suspended while it holds one of the locks in there
 	// blocks everyone else's publishing for a second.
 	Unshared
@@ -28,57 +35,80 @@ const (
 const (
 	profileVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
 	rangeVariable   = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+	peersVariable   = "ROS_STATIC_PEERS"
 	localVariable   = "ROS_LOCALHOST_ONLY"
 
+	discoveryGroup = "239.255.0.1" // DDS's own multicast address
+
+	// The buffer gives a map, or a cloud from another computer, room to arrive. Linux grants at most net.core.rmem_max.
 	unsharedProfile = `<dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"><profiles>
   <transport_descriptors><transport_descriptor>
-    <transport_id>udp</transport_id><type>UDPv4</type>%s
+    <transport_id>udp</transport_id><type>UDPv4</type><receiveBufferSize>4194304</receiveBufferSize>%s
   </transport_descriptor></transport_descriptors>
   <participant profile_name="unshared" is_default_profile="true"><rtps>
     <userTransports><transport_id>udp</transport_id></userTransports>
-    <useBuiltinTransports>false</useBuiltinTransports>%s
+    <useBuiltinTransports>false</useBuiltinTransports>
   </rtps></participant>
 </profiles></dds>`
 	loopbackOnly = `<maxInitialPeersRange>32</maxInitialPeersRange><interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>`
-	// Jazzy's nodes find each other on this computer by unicast, and Humble's by multicast.
-	loopbackPeers = `<builtin><initialPeersList>
-      <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
-      <locator><udpv4><address>239.255.0.1</address></udpv4></locator>
-    </initialPeersList></builtin>`
 )
 
-// profile returns the XML, and the environment that it needs.
-func (t Transport) profile() (xml string, environment map[string]string) {
-	local := os.Getenv(localVariable) == "1" || os.Getenv(rangeVariable) == "LOCALHOST" && os.Getenv("ROS_STATIC_PEERS") == ""
-	switch {
-	case t == Roomy:
-		return config.FastDDS, map[string]string{}
-	case local:
-		// ROS's own way of staying on this computer adds shared memory, so the profile does that job in its place.
-		return fmt.Sprintf(unsharedProfile, loopbackOnly, loopbackPeers), map[string]string{localVariable: "", rangeVariable: "SYSTEM_DEFAULT"}
+// environment holds settings that ROS and Fast DDS read while a node is made.
+type environment map[string]string
+
+// during sets the variables for one call.
+func (e environment) during(call func() error) (err error) {
+	for name, value := range e {
+		if before, wasSet := os.LookupEnv(name); wasSet {
+			defer func() { err = errors.Join(err, os.Setenv(name, before)) }()
+		} else {
+			defer func() { err = errors.Join(err, os.Unsetenv(name)) }()
+		}
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
 	}
-	return fmt.Sprintf(unsharedProfile, "", ""), map[string]string{}
+	return call()
 }
 
-// offer gives Fast DDS the profile, unless the user has named one, even an empty one.
-// Fast DDS takes only a real file, and reads it when the node is made; withdraw then removes it.
-func (t Transport) offer() (withdraw func(), err error) {
+// applies is false if the user has named a profile, even an empty one.
+func (t Transport) applies() bool {
 	_, chosen := os.LookupEnv(profileVariable)
 	_, chosenByNewName := os.LookupEnv("FASTDDS_DEFAULT_PROFILES_FILE")
-	if chosen || chosenByNewName || !strings.HasPrefix(C.GoString(C.rmw_get_implementation_identifier()), "rmw_fastrtps") {
-		return func() {}, nil
+	return t == Unshared && !chosen && !chosenByNewName &&
+		strings.HasPrefix(C.GoString(C.rmw_get_implementation_identifier()), "rmw_fastrtps")
+}
+
+// withoutSharedMemory gives Fast DDS the profile while join makes the process's first node. It takes only a real file.
+func withoutSharedMemory(join func() error) error {
+	settings, interfaces := environment{}, ""
+	if os.Getenv(localVariable) == "1" || os.Getenv(rangeVariable) == "LOCALHOST" && os.Getenv(peersVariable) == "" {
+		// ROS's own way of staying on this computer adds shared memory, so the profile does that job in its place.
+		// After Humble, such nodes do not listen for multicast.
+		settings, interfaces = environment{localVariable: "", rangeVariable: "SUBNET", peersVariable: "127.0.0.1"}, loopbackOnly
 	}
 	file, err := os.CreateTemp("", "motion_shield_*.xml")
 	if err != nil {
-		return nil, fmt.Errorf("cannot write the transport profile; set TMPDIR or %s: %w", profileVariable, err)
+		return fmt.Errorf("cannot write the transport profile; set TMPDIR or %s: %w", profileVariable, err)
 	}
-	xml, environment := t.profile()
-	_, err = file.WriteString(xml)
-	environment[profileVariable] = file.Name()
-	for name, value := range environment {
-		err = errors.Join(err, os.Setenv(name, value))
+	defer os.Remove(file.Name()) // at worst a small file stays
+	_, err = fmt.Fprintf(file, unsharedProfile, interfaces)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
 	}
-	return func() {
-		_ = errors.Join(os.Unsetenv(profileVariable), os.Remove(file.Name())) // at worst a small file stays
-	}, errors.Join(err, file.Close())
+	settings[profileVariable] = file.Name()
+	return settings.during(join)
+}
+
+// withSharedMemory makes a later node of that process. Fast DDS reads a profile only once, but ROS adds shared memory
+// to a node that it takes for local. The profile's own transport still reaches as far as the user allows.
+func withSharedMemory(join func() error) error {
+	var settings environment
+	switch reach := os.Getenv(rangeVariable); {
+	case C.HAS_DISCOVERY_RANGE == 0:
+		settings = environment{localVariable: "1"}
+	case os.Getenv(localVariable) != "1" && reach != "LOCALHOST" && reach != "OFF":
+		settings = environment{rangeVariable: "LOCALHOST", peersVariable: strings.TrimSuffix(discoveryGroup+";"+os.Getenv(peersVariable), ";")}
+	}
+	return settings.during(join)
 }

@@ -48,7 +48,7 @@ func armSettings(obstacles int) (s settings) {
 }
 
 func (p *probe) timeArm(points, obstacles int, streamPeriod time.Duration) (err error) {
-	node, err := ros.Open("arm", ros.Roomy, nil)
+	node, err := ros.Open("arm", ros.Ordinary, nil)
 	if err != nil {
 		return err
 	}

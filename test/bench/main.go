@@ -45,7 +45,7 @@ func main() {
 		}
 	default:
 		must(0, os.Setenv(transportVariable, "config/fastdds_camera.xml")) // for the probe alone
-		os.Exit(ros.Main("probe", ros.Roomy, nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
+		os.Exit(ros.Main("probe", ros.Ordinary, nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
 	}
 }
 

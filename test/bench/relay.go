@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"os/signal"
 	"syscall"
 
@@ -16,7 +15,6 @@ import (
 func relay(withCloud bool) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT)
 	defer stop()
-	must(0, os.Setenv(transportVariable, "config/fastdds.xml")) // as the node has
 	must(0, rclgo.Init(nil))
 	defer rclgo.Uninit() //nolint:errcheck // the process is ending
 	node := must(rclgo.NewNode("relay", ""))

@@ -39,10 +39,19 @@ func (p *probe) reportStops(title string, delays []time.Duration) {
 		title, stopLimit, inTime, len(delays), percentile(delays, 50), percentile(delays, 100))
 }
 
-// soakSuspensions aims at the worst moment: the shield is still inside DDS, holding its locks, as its command arrives.
+// soakSuspensions aims at the worst moment: the shield is inside DDS, holding its locks, as it passes a command on.
 func (p *probe) soakSuspensions() error {
-	defer p.startNode("shield_deadman", stockProfile).end(syscall.SIGINT)
-	shield := p.startNode("shield_node", stockProfile)
+	if err := p.suspend("lidar only", stockProfile); err != nil {
+		return err
+	}
+	defer p.withCloud.Store(false)
+	return p.suspend("with clouds", p.startCamera())
+}
+
+func (p *probe) suspend(title, profile string) error {
+	const roundTrip = 400 * time.Microsecond
+	defer p.startNode("shield_deadman", profile).end(syscall.SIGINT)
+	shield := p.startNode("shield_node", profile)
 	defer shield.end(syscall.SIGKILL)
 	var delays []time.Duration
 	for range 2 * p.trials {
@@ -50,10 +59,13 @@ func (p *probe) soakSuspensions() error {
 		if err := p.driveUntil(fullSpeed, func(speed float64) bool { return speed > 0 && time.Since(resumed) > 2*stopLimit }); err != nil {
 			return err
 		}
+		for moment := p.propose(fullSpeed).Add(rand.N(roundTrip)); time.Now().Before(moment); {
+			continue // a sleep is too coarse
+		}
 		delays = append(delays, p.timeStop(shield, syscall.SIGSTOP))
 		must(0, shield.Process.Signal(syscall.SIGCONT))
 	}
-	p.reportStops("SIGSTOP as a command arrives", delays)
+	p.reportStops("SIGSTOP as a command passes, "+title, delays)
 	return nil
 }
 

@@ -30,7 +30,7 @@ type stage struct {
 // perform sets a scene, and runs a measurement once the shield passes commands in it.
 func (p *probe) perform(set func(*stage), measure func(s *stage, shield process) error) (err error) {
 	s := &stage{probe: p, profile: stockSettings(), random: rand.New(rand.NewPCG(1, 2)), commandPeriod: commandPeriod}
-	if s.peer, err = ros.Open("peer", ros.Roomy, nil); err != nil {
+	if s.peer, err = ros.Open("peer", ros.Ordinary, nil); err != nil {
 		return err
 	}
 	defer func(usual planner) { p.planner, err = usual, errors.Join(err, s.peer.Close()) }(p.planner)

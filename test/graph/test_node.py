@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 import pytest
+import rclpy
 import yaml
 from burger import PATIENT, Burger, twist
 from geometry_msgs.msg import Twist, TwistStamped
@@ -14,6 +15,7 @@ from harness import BIN, LATCHED, ROOT, until
 from rcl_interfaces.msg import Parameter
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from std_msgs.msg import Bool
+from surroundings import Surroundings
 from tf2_msgs.msg import TFMessage
 
 
@@ -42,9 +44,32 @@ def test_the_dead_man_shares_no_memory_with_the_shield(robot):
     assert "/dev/shm/fast" not in Path(f"/proc/{robot.dead_man.popen.pid}/maps").read_text()
 
 
-def test_a_shield_with_only_a_lidar_shares_no_memory_with_the_base(robot):
+def test_a_shield_without_a_camera_shares_no_memory_with_the_base(graph):
     """The base's driver would hang on a lock that a dying shield held, and not hear the dead man."""
+    robot = Burger(graph)
+    robot.start_shield(**Surroundings(robot, "costmap").profile)
+    robot.drive(0.1)
     assert "/dev/shm/fast" not in Path(f"/proc/{robot.shield.popen.pid}/maps").read_text()
+
+
+def test_only_clouds_come_through_shared_memory(graph):
+    robot = Burger(graph, namespace="/one")
+    surroundings = Surroundings(robot, "points", "costmap")
+    remaps = ["-r", "points:=/points", "-r", "/points:=/elsewhere", "-r", "costmap:=/costmap", "-r", "__node:=shield"]
+    robot.start_shield(*remaps, **surroundings.profile)
+    robot.drive(0.1)
+    surroundings.hazard = "points"
+    robot.await_denial("an obstacle")
+    if "fastrtps" not in rclpy.get_rmw_implementation_identifier():
+        return
+
+    def listeners(topic):
+        return {found.node_name for found in graph.node.get_subscriptions_info_by_topic(topic)}
+
+    until(lambda: (listeners("/points"), listeners("/costmap")) == ({"_shield_bulk"}, {"shield"}), "two nodes")
+    assert {name for name, _ in graph.node.get_publisher_names_and_types_by_node("_shield_bulk", "/one")} <= {"/rosout"}
+    assert "/dev/shm/fast" in Path(f"/proc/{robot.shield.popen.pid}/maps").read_text()
+    assert robot.shield.stop() == 0
 
 
 def test_an_estop_outlasts_a_kill_until_it_is_reset(graph, robot):

@@ -8,7 +8,8 @@ import time
 import pytest
 from burger import PATIENT, Burger, is_zero, twist
 from geometry_msgs.msg import Twist
-from harness import BIN, Graph
+from harness import BIN, Graph, until
+from surroundings import Surroundings
 
 PLANNER = """
 import rclpy
@@ -68,7 +69,7 @@ def test_the_robot_stops_while_the_network_is_cut_and_then_carries_on(laptop, tm
             robot.start_shield()
             graph.start(*laptop.enter, sys.executable, "-c", PLANNER)
         else:
-            config, robot.command = graph.profile(**PATIENT), twist(0.1)
+            config, robot.command = graph.profile(**PATIENT, **Surroundings(robot, "points").profile), twist(0.1)
             graph.start_node("shield_deadman", config)
             graph.start(*laptop.enter, BIN / "shield_node", "--ros-args", "-p", f"config:={config}")
         robot.outputs.next(lambda output: output == twist(0.1))
@@ -80,16 +81,20 @@ def test_the_robot_stops_while_the_network_is_cut_and_then_carries_on(laptop, tm
         robot.outputs.next(lambda output: output == twist(0.1))
 
 
-def test_a_dead_man_told_to_stay_on_its_computer_does(laptop, tmp_path):
+def test_nodes_told_to_stay_on_their_computer_do(laptop, tmp_path):
     with Graph(tmp_path) as graph:
         confined, free = (graph.listen(Twist, f"/{name}/cmd_vel") for name in ["confined", "free"])
+        config = graph.profile(sources=[{"name": "points", "type": "cloud", "topic": "points"}])
 
         def start(name, env):
-            arguments = ["--ros-args", "-p", "config:=turtlebot3_burger", "-r", f"__ns:=/{name}"]
-            graph.start(*laptop.enter, BIN / "shield_deadman", *arguments, env=env).await_output("guarding")
+            arguments = ["--ros-args", "-p", f"config:={config}", "-r", f"__ns:=/{name}"]
+            for program, greeting in [("shield_deadman", "guarding"), ("shield_node", "Motion Shield")]:
+                graph.start(*laptop.enter, BIN / program, *arguments, env=env).await_output(greeting)
 
         humble = os.environ["ROS_DISTRO"] == "humble"
         start("confined", {"ROS_LOCALHOST_ONLY": "1"} if humble else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
         start("free", {})
+        until(lambda: graph.node.count_subscribers("/free/points"), "the free shield's subscription")
         free.take(100)
         assert not confined.heard
+        assert not graph.node.count_subscribers("/confined/points")
