@@ -156,10 +156,14 @@ func (p *probe) timeStops(trials int, set func(hazard bool) time.Time) (delays [
 
 // startCamera returns the profile that uses it.
 func (p *probe) startCamera() string {
+	p.withCloud.Store(true)
+	return p.cameraProfile()
+}
+
+func (p *probe) cameraProfile() string {
 	profile := stockSettings()
 	profile.add("sources", cameraSource, "points")
 	p.scan(room(360))
-	p.withCloud.Store(true)
 	return profile.write(p.folder)
 }
 

@@ -43,8 +43,11 @@ func main() {
 		for end := time.Now().Add(o.loaded); time.Now().Before(end); {
 			continue
 		}
+	case "camera":
+		must(0, os.Setenv(transportVariable, cameraTransport))
+		os.Exit(ros.Main("camera", ros.Ordinary, nil, runCamera))
 	default:
-		must(0, os.Setenv(transportVariable, "config/fastdds_camera.xml")) // for the probe alone
+		must(0, os.Setenv(transportVariable, cameraTransport)) // for the probe alone
 		os.Exit(ros.Main("probe", ros.Ordinary, nil, func(ctx context.Context, node *ros.Node) error { return measure(ctx, node, o, flag.Args()) }))
 	}
 }

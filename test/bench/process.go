@@ -13,7 +13,10 @@ import (
 	"time"
 )
 
-const transportVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
+const (
+	transportVariable = "FASTRTPS_DEFAULT_PROFILES_FILE"
+	cameraTransport   = "config/fastdds_camera.xml"
+)
 
 type process struct {
 	*exec.Cmd

@@ -67,6 +67,16 @@ func (s *sensing) sensors() (tasks []func(context.Context) error) {
 	return tasks
 }
 
+// runCamera is a depth camera's driver in a process of its own, at 30 Hz.
+func runCamera(ctx context.Context, node *ros.Node) error {
+	cloud := depthImage(600, 500, corridorDepth)
+	clouds := must(node.Advertise("points", cloud.TypeName(), ros.QoS{Reliable: true}, 1))
+	return ros.Every(ctx, time.Second/30, func() error {
+		cloud.Header = header("camera")
+		return clouds.Publish(cloud)
+	})
+}
+
 // scan publishes at once, and returns when. Ranges, if given, stay for later scans.
 func (s *sensing) scan(ranges []float32) time.Time {
 	s.scanMutex.Lock()

@@ -44,8 +44,8 @@ func (p *probe) soakSuspensions() error {
 	if err := p.suspend("lidar only", stockProfile); err != nil {
 		return err
 	}
-	defer p.withCloud.Store(false)
-	return p.suspend("with clouds", p.startCamera())
+	defer p.startSelf("camera").end(syscall.SIGINT)
+	return p.suspend("with clouds", p.cameraProfile())
 }
 
 func (p *probe) suspend(title, profile string) error {
