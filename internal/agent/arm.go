@@ -9,6 +9,7 @@ import (
 
 	"motionshield/internal/authority"
 	"motionshield/internal/geom"
+	"motionshield/internal/kinematics"
 	"motionshield/internal/machine"
 	"motionshield/internal/profile"
 	"motionshield/internal/solid"
@@ -46,6 +47,7 @@ type Arm interface {
 	OthersMoving(principal string) bool
 	EachObject(visit func(class string, box *solid.Box))
 	ToolAt(positions []float64) geom.Pose3
+	ToolSlopes(positions []float64, slopes []kinematics.Twist) geom.Pose3
 }
 
 func armTools(robot *Robot) (tools []Tool) {
@@ -87,7 +89,7 @@ func (m *motion) fly(knots []toolpath.Knot, dryRun bool) *gate.Decision {
 		m.review.Deny(Action, MalformedCall, "At the speed that is asked for or admitted, the motion would take over an hour")
 		return &m.review
 	}
-	trajectory := &msgs.JointTrajectory{}
+	trajectory := &msgs.JointTrajectory{Points: make([]msgs.JointTrajectoryPoint, 0, len(knots))}
 	trajectory.JointNames, _ = m.Arm.Joints()
 	for _, knot := range knots {
 		trajectory.Points = append(trajectory.Points, msgs.JointTrajectoryPoint{

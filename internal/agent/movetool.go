@@ -61,7 +61,7 @@ func (t *moveTool) judge(m *motion, advise bool) (caps authority.Caps) {
 }
 
 func (t *moveTool) plan(m *motion, from []float64, caps authority.Caps, dryRun bool) *gate.Decision {
-	knots, err := toolpath.Kinematics(m.Arm.ToolAt).Trace(from, t.left.Waypoints, caps.Speed, caps.TurnRate)
+	knots, err := toolpath.Jacobian(m.Arm.ToolSlopes).Trace(from, t.left.Waypoints, caps.Speed, caps.TurnRate)
 	if err != nil {
 		t.own.Deny(toolpath.Action, OutOfReach, "The arm cannot follow the path: "+err.Error())
 		return &t.own

@@ -168,3 +168,10 @@ func (m *Machine) tool(posture kinematics.Posture) geom.Pose3 {
 	}
 	return pose
 }
+
+// ToolSlopes is ToolAt, and also writes the tool's twist for a unit of speed of each joint.
+func (m *Machine) ToolSlopes(positions []float64, slopes []kinematics.Twist) geom.Pose3 {
+	m.posture = m.model.Body.Place(positions, m.posture)
+	m.model.Body.Jacobian(m.posture, m.model.hand, slopes)
+	return m.tool(m.posture)
+}

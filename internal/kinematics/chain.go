@@ -129,16 +129,27 @@ func (t *Twist) At(p geom.Vec3) geom.Vec3 { return t.Shift.Add(t.Turn.Cross(p)) 
 func (c *Chain) Twists(posture Posture, velocities []float64, into []Twist) []Twist {
 	into = append(into[:0], Twist{})
 	for i := 1; i < len(c.frames); i++ {
-		f := &c.frames[i]
-		twist, along := into[f.parent], posture[i].Axes.Z.Scale(f.multiplier*velocities[f.joint])
-		if f.slides {
-			twist.Shift = twist.Shift.Add(along)
-		} else {
-			twist = Twist{twist.Turn.Add(along), twist.Shift.Add(posture[i].At.Cross(along))}
-		}
-		into = append(into, twist)
+		into = append(into, c.added(into[c.frames[i].parent], posture, i, velocities[c.frames[i].joint]))
 	}
 	return into
+}
+
+// Jacobian writes a link's twist for a unit of speed of each joint.
+func (c *Chain) Jacobian(posture Posture, link int, into []Twist) {
+	clear(into)
+	for i := c.mounts[link].frame; i != 0; i = c.frames[i].parent {
+		joint := &into[c.frames[i].joint]
+		*joint = c.added(*joint, posture, i, 1)
+	}
+}
+
+// added is a twist and that of one frame, whose joint has some velocity.
+func (c *Chain) added(to Twist, posture Posture, frame int, velocity float64) Twist {
+	along := posture[frame].Axes.Z.Scale(c.frames[frame].multiplier * velocity)
+	if c.frames[frame].slides {
+		return Twist{to.Turn, to.Shift.Add(along)}
+	}
+	return Twist{to.Turn.Add(along), to.Shift.Add(posture[frame].At.Cross(along))}
 }
 
 // levers bounds, for each frame, how far a ball fixed to one frame moves per unit of that frame's motion, in any posture.

@@ -30,6 +30,10 @@ func TestAMimicFollowsAndLimitsItsLeader(t *testing.T) {
 	assert.InDelta(t, 0, tip.Sub(geom.Vec3{Y: -0.5}).Len(), 1e-12)
 	assert.InDelta(t, 0, chain.Masses().Centre(posture).Len(), 1e-12)
 	assert.InDelta(t, 0, chain.Twists(posture, []float64{0, 1}, nil)[3].At(tip).Sub(geom.Vec3{X: -2.5}).Len(), 1e-12)
+	slopes := make([]Twist, 2)
+	chain.Jacobian(posture, 3, slopes)
+	assert.InDelta(t, 0, slopes[0].At(tip).Sub(geom.Vec3{Y: -1}).Len(), 1e-12)
+	assert.InDelta(t, 0, slopes[1].At(tip).Sub(geom.Vec3{X: -2.5}).Len(), 1e-12)
 	first := chain.Joints[1]
 	assert.Equal(t, []float64{-0.5, 2, 1}, []float64{first.Lower, first.Upper, first.Velocity})
 }

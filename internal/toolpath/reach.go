@@ -1,9 +1,11 @@
 package toolpath
 
 import (
+	"math"
 	"slices"
 
 	"motionshield/internal/geom"
+	"motionshield/internal/kinematics"
 )
 
 const (
@@ -16,63 +18,87 @@ const (
 // twist is a small move of the tool: a shift, then a weighted turn.
 type twist [6]float64
 
-func difference(from, to geom.Pose3, joints int) twist {
-	shift, turn := to.At.Sub(from.At), geom.Vec3{}
-	if joints >= len(twist{}) {
-		a, b := from.Axes, to.Axes
-		turn = a.X.Cross(b.X).Add(a.Y.Cross(b.Y)).Add(a.Z.Cross(b.Z)).Scale(attitudeWeight / 2)
+// Jacobian is where the tool is for given joint positions. It also writes the tool's twist for each joint.
+type Jacobian func(positions []float64, slopes []kinematics.Twist) geom.Pose3
+
+// follower is an arm that is led from one pose of its tool to the next.
+type follower struct {
+	place     Jacobian
+	positions []float64
+	tool      geom.Pose3
+	twists    []kinematics.Twist
+	slopes    []twist
+	factors   [len(twist{})]twist // of the damped normal matrix, by Cholesky, with the reciprocals on the diagonal
+}
+
+func newFollower(place Jacobian, from []float64) *follower {
+	f := &follower{place: place, positions: slices.Clone(from), twists: make([]kinematics.Twist, len(from)), slopes: make([]twist, len(from))}
+	f.measure()
+	return f
+}
+
+// weighted drops the turn for an arm with too few joints to keep the tool's attitude.
+func (f *follower) weighted(shift, turn geom.Vec3) twist {
+	if turn = turn.Scale(attitudeWeight); len(f.positions) < len(twist{}) {
+		turn = geom.Vec3{}
 	}
 	return twist{shift.X, shift.Y, shift.Z, turn.X, turn.Y, turn.Z}
 }
 
-// reach finds joint positions near the given ones that put the tool at a pose, and the tool's twist for each joint there.
-func (k Kinematics) reach(near []float64, target geom.Pose3) (positions []float64, slopes []twist, reached bool) {
-	const nudge = 1e-6
-	positions, slopes = slices.Clone(near), make([]twist, len(near))
-	for range newtonSteps {
-		pose := k(positions)
-		for j, own := range positions {
-			positions[j] = own + nudge
-			slopes[j], positions[j] = difference(pose, k(positions), len(near)), own
-			for axis := range slopes[j] {
-				slopes[j][axis] /= nudge
+func (f *follower) measure() {
+	f.tool = f.place(f.positions, f.twists)
+	for j := range f.twists {
+		f.slopes[j] = f.weighted(f.twists[j].At(f.tool.At), f.twists[j].Turn)
+	}
+	for row := range f.factors {
+		for column := range row + 1 {
+			sum := 0.0
+			for j := range f.slopes {
+				sum += f.slopes[j][row] * f.slopes[j][column]
+			}
+			for k := range column {
+				sum -= f.factors[row][k] * f.factors[column][k]
+			}
+			if f.factors[row][column] = sum * f.factors[column][column]; column == row {
+				f.factors[row][row] = 1 / math.Sqrt(sum+damping)
 			}
 		}
-		miss := difference(pose, target, len(near))
-		if largest(miss[:]) < reachTolerance {
-			return positions, slopes, largest(mixed(positions, 1, near, -1)) <= largestJointStep
-		}
-		positions = mixed(positions, 1, leastChange(slopes, miss), 1)
 	}
-	return nil, nil, false
 }
 
-// leastChange is the smallest joint motion that gives a twist, by damped least squares.
-func leastChange(slopes []twist, wanted twist) []float64 {
-	var normal [len(wanted)]twist
-	for row := range normal {
-		normal[row][row] = damping
-		for _, slope := range slopes {
-			for column := range slope {
-				normal[row][column] += slope[row] * slope[column]
+// reach moves the joints a little, so that the tool is at a pose.
+func (f *follower) reach(target geom.Pose3) bool {
+	near := append(make([]float64, 0, 8), f.positions...)
+	for range newtonSteps {
+		a, b := &f.tool.Axes, &target.Axes
+		miss := f.weighted(target.At.Sub(f.tool.At), a.X.Cross(b.X).Add(a.Y.Cross(b.Y)).Add(a.Z.Cross(b.Z)).Scale(0.5))
+		if largest(miss[:]) < reachTolerance {
+			for j := range near {
+				near[j] -= f.positions[j]
 			}
+			return largest(near) <= largestJointStep
+		}
+		f.addLeastChange(f.positions, miss)
+		f.measure()
+	}
+	return false
+}
+
+// addLeastChange adds the smallest joint motion that gives a twist, by damped least squares.
+func (f *follower) addLeastChange(to []float64, wanted twist) {
+	for row := range wanted {
+		for k := range row {
+			wanted[row] -= f.factors[row][k] * wanted[k]
+		}
+		wanted[row] *= f.factors[row][row]
+	}
+	for row := len(wanted) - 1; row >= 0; row-- {
+		wanted[row] *= f.factors[row][row]
+		for k := range row {
+			wanted[k] -= f.factors[row][k] * wanted[row]
+		}
+		for j := range to {
+			to[j] += f.slopes[j][row] * wanted[row]
 		}
 	}
-	for pivot := range normal { // the matrix is positive definite, so Gauss-Jordan needs no row swaps
-		for row := range normal {
-			if factor := normal[row][pivot] / normal[pivot][pivot]; row != pivot {
-				wanted[row] -= factor * wanted[pivot]
-				for column := range normal[row] {
-					normal[row][column] -= factor * normal[pivot][column]
-				}
-			}
-		}
-	}
-	change := make([]float64, len(slopes))
-	for j, slope := range slopes {
-		for row := range slope {
-			change[j] += slope[row] * wanted[row] / normal[row][row]
-		}
-	}
-	return change
 }

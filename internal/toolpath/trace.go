@@ -72,8 +72,9 @@ func (k Kinematics) Swing(from, to []float64, toolSpeed, jointRate float64) []Kn
 
 // Trace moves the tool along straight lines, coming to rest at each bend. An arm of six joints or more keeps the
 // tool's attitude. The whole motion is slowed until no joint exceeds jointRate.
-func (k Kinematics) Trace(from []float64, waypoints []geom.Vec3, toolSpeed, jointRate float64) ([]Knot, error) {
-	target, fastest := k(from), 0.0
+func (place Jacobian) Trace(from []float64, waypoints []geom.Vec3, toolSpeed, jointRate float64) ([]Knot, error) {
+	arm := newFollower(place, from)
+	target, fastest := arm.tool, 0.0
 	knots := []Knot{{0, from, make([]float64, len(from))}}
 	for i, end := range waypoints {
 		start, began := target.At, knots[len(knots)-1].Time
@@ -84,18 +85,20 @@ func (k Kinematics) Trace(from []float64, waypoints []geom.Vec3, toolSpeed, join
 		direction := end.Sub(start).Scale(1 / length)
 		for _, m := range pace(length, toolSpeed, toolAcceleration, knotSpacing) {
 			target.At = start.Add(direction.Scale(m.distance))
-			positions, slopes, reached := k.reach(knots[len(knots)-1].Positions, target)
-			if !reached {
+			if !arm.reach(target) {
 				return nil, fmt.Errorf("on segment %d the tool cannot reach (%.3f, %.3f, %.3f) as it is held now", i, target.At.X, target.At.Y, target.At.Z)
 			}
-			motion := direction.Scale(m.speed)
-			knot := Knot{began + m.time, positions, leastChange(slopes, twist{motion.X, motion.Y, motion.Z})}
+			knot := Knot{began + m.time, slices.Clone(arm.positions), make([]float64, len(from))}
+			arm.addLeastChange(knot.Velocity, arm.weighted(direction.Scale(m.speed), geom.Vec3{}))
 			knots, fastest = append(knots, knot), max(fastest, largest(knot.Velocity))
 		}
 	}
 	stretch := max(fastest/jointRate, 1)
 	for i := range knots {
-		knots[i].Time, knots[i].Velocity = knots[i].Time*stretch, mixed(knots[i].Velocity, 1/stretch, knots[i].Velocity, 0)
+		knots[i].Time *= stretch
+		for j := range knots[i].Velocity {
+			knots[i].Velocity[j] /= stretch
+		}
 	}
 	return knots, nil
 }
