@@ -28,7 +28,7 @@ func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 	mo := &motion{
 		course: course{reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: p.handover}, request: r, jumps: m.world.Jumps, rate: p.rate,
 	}
-	if !p.atRest {
+	if m.noteRetreat(p.reach); !p.atRest {
 		before := m.motion.course
 		mo.before, m.motion = &before, mo
 		mo.running(m.clock() - m.trackingWindow() - m.joints.MaxAge).before = nil

@@ -44,6 +44,8 @@ type Machine struct {
 	announced  *will    // that went before the latest command
 	waiting    *request // until the arm has stopped
 	last       outcome
+	// retreatOrigin is the joint positions where the present run of retreats began; nil if there is none.
+	retreatOrigin []float64
 
 	decision, gripDecision gate.Decision
 	judged                 *reach // that the decision was last measured on

@@ -141,6 +141,7 @@ func (m *Machine) pace(now machine.Now, mo *motion) {
 		mo.reach.from, _ = mo.schedule.At(mo.at(m.clock()) - float64(m.settings.ReactionTime))
 		if rate := m.judge(mo.reach, &m.decision); m.inTime(now, &m.decision) {
 			allowed = rate
+			m.noteRetreat(mo.reach)
 		}
 	}
 	var sent msgs.Message

@@ -64,8 +64,18 @@ func (r *reach) gapTo(index int, person *perception.Person) clearance.Nearest {
 		r.memos.people = append(r.memos.people, clearance.Memo{})
 	}
 	query := r.query(peopleHorizon)
-	query.Leeway = retreatLeeway
+	query.Leeway, query.Origin = retreatLeeway, r.m.retreatOrigin
 	return r.sensed(&r.memos.people[index], subject, query)
+}
+
+// noteRetreat takes each reach that is admitted to run. Retreats from people share one leeway, until a reach needs none.
+func (m *Machine) noteRetreat(r *reach) {
+	if !r.retreat || len(r.people) == 0 {
+		m.retreatOrigin = nil
+	} else if m.retreatOrigin == nil {
+		m.retreatOrigin = make([]float64, r.curve.Joints)
+		r.curve.At(r.from, m.retreatOrigin, nil)
+	}
 }
 
 // locatePeople fills in the gaps of a plain motion. A retreat is only ever measured just after one.

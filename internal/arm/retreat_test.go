@@ -95,3 +95,47 @@ func TestSwingingTowardsSomeoneBehindTheArmIsNoRetreat(t *testing.T) {
 		})
 	}
 }
+
+// creep turns the arm in steps until one is refused, and returns how much nearer that has brought the tool to a place.
+func (r *rig) creep(step float64, place geom.Vec2) (approach float64) {
+	before := r.tool().XY().Sub(place).Len()
+	for range 12 {
+		if r.move(pose(pan, r.Position[pan]+step), 0.4).Wait() != msgs.GoalSucceeded {
+			break
+		}
+	}
+	return before - r.tool().XY().Sub(place).Len()
+}
+
+func TestSmallRetreatsShareOneLeeway(t *testing.T) {
+	behind := geom.Vec2{X: -0.5, Y: 0.4}
+	someone := []msgs.Detection3D{armsim.Person(behind.X, behind.Y)}
+	r := start(t)
+	r.People = someone
+	r.settle()
+	assert.InDelta(t, 0.08, r.creep(0.1, behind), 0.02)
+	assert.Contains(t, r.fresh.Packet().Violations, "iso15066_separation_distance_maintained")
+
+	t.Run("the way out stays open, and is no new allowance", func(t *testing.T) {
+		nearest := r.Position[pan]
+		r.succeeds(r.move(pose(pan, -0.3), 2))
+		r.creep(0.1, behind)
+		assert.InDelta(t, nearest, r.Position[pan], 1e-9)
+	})
+	t.Run("a stream has no more", func(t *testing.T) {
+		r := start(t)
+		r.People = someone
+		r.settle()
+		before := r.tool().XY().Sub(behind).Len()
+		stockServo.jog(r, pan, 0.5, 3)
+		assert.InDelta(t, 0.08, before-r.tool().XY().Sub(behind).Len(), 0.02)
+	})
+	t.Run("it is renewed once the arm has been clear of people", func(t *testing.T) {
+		r.People = []msgs.Detection3D{armsim.Person(-2.5, 0.4)}
+		r.settle()
+		r.succeeds(r.move(pose(pan, r.Position[pan]+0.01), 0.4))
+		r.People = someone
+		r.settle()
+		assert.InDelta(t, 0.07, r.creep(0.1, behind), 0.03)
+	})
+}

@@ -92,7 +92,7 @@ func (s *Search) retreats(p pair, start, nearest float64) bool {
 		start = exact
 	}
 	if k.kept = min(start, s.Horizon); s.Leeway > 0 {
-		k.kept = min(k.kept, max(nearest, s.Leeway, start-mostApproach))
+		k.kept = min(k.kept, max(nearest, s.Leeway, max(start, s.atOrigin(p))-mostApproach))
 	}
 	last := k.sight(end, k.kept-1e-9, travel)
 	if last < k.kept-1e-9 {
@@ -105,6 +105,13 @@ func (s *Search) retreats(p pair, start, nearest float64) bool {
 		}
 	}
 	return k.keeps(whole, start, last)
+}
+
+func (s *Search) atOrigin(p pair) (gap float64) {
+	if s.Origin != nil {
+		gap, _ = s.subject.gap(p, s.samples.posed(s.Origin), s.Horizon)
+	}
+	return gap
 }
 
 func (s *Search) travel(levers []float64, from, to float64) float64 {

@@ -92,6 +92,9 @@ func sized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 // at lasts until the next call.
 func (s *samples) at(t float64) *sample { return s.place(&s.kept[0], t) }
 
+// posed is the body at joint positions off the curve. It lasts until the next call.
+func (s *samples) posed(positions []float64) *sample { return s.placeAt(&s.kept[0], positions) }
+
 // of lasts until the next call.
 func (s *samples) of(st stretch) *sample {
 	here := &s.kept[st.number]
@@ -152,7 +155,12 @@ func (s *samples) posture(t float64, into kinematics.Posture) kinematics.Posture
 }
 
 func (s *samples) place(into *sample, t float64) *sample {
-	into.posture, into.spheres = s.posture(t, into.posture), sized(into.spheres, len(s.body.Parts))
+	s.curve.At(t, s.positions, nil)
+	return s.placeAt(into, s.positions)
+}
+
+func (s *samples) placeAt(into *sample, positions []float64) *sample {
+	into.posture, into.spheres = s.body.Place(positions, into.posture), sized(into.spheres, len(s.body.Parts))
 	for i := range into.spheres {
 		part := &s.body.Parts[i]
 		into.spheres[i] = sphere{solid.Place(&into.posture[part.Frame], part.Sphere.A), part.Sphere.Radius}

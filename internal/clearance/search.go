@@ -54,6 +54,8 @@ type Query struct {
 	Retreat bool
 	// Leeway, if not zero, lets a retreat bring a link a little nearer, but not within this, nor past where the nearest starts.
 	Leeway float64
+	// Origin, if set, is the joint positions from which earlier retreats began. The leeway counts from there too.
+	Origin []float64
 	// Exact forbids a Memo to answer for things that have shifted at all.
 	Exact bool
 	// Plain, if known, is the answer to a retreat's query without Retreat. It stands if no link retreats.
