@@ -34,7 +34,7 @@ func (m *Machine) watchFingers(now machine.Now) {
 	g := m.gripper
 	g.seen, _ = m.fingers()
 	opening, stamp := m.opening(g.seen), m.joints.stamps[m.joints.count]
-	if opening >= g.letGo || opening < strokeTolerance {
+	if m.inheritLoad(opening); opening >= g.letGo || opening < strokeTolerance {
 		m.hold(nil)
 	}
 	switch moved, stood := opening-g.anchor, stamp-g.anchored; {
@@ -51,6 +51,19 @@ func (m *Machine) watchFingers(now machine.Now) {
 		g.pressing = true
 	}
 	m.settleFingers(now)
+}
+
+// inheritLoad takes fingers that are found partly closed on something graspable to hold it, since a grip outlasts a crash.
+func (m *Machine) inheritLoad(opening float64) {
+	if m.gripper.surveyed {
+		return
+	} else if _, blind := m.blind(); blind {
+		return
+	}
+	m.gripper.surveyed = true
+	if held := m.atFingers(); held != nil && held.Graspable && opening < 1-strokeTolerance {
+		m.hold(held)
+	}
 }
 
 func (g *gripper) squeezing() bool { return g.closing != nil && g.pressing }

@@ -122,7 +122,11 @@ func (p place) Measure(_ *perception.WorldState, into *gate.Evidence) {
 	centre, carried := m.handPose().Apply(held.centre), m.carried()
 	surface, top := m.surfaceUnder(centre, carried)
 	e = m.fromObjects(e)
-	e.number("drop_height", max(0, centre.Z-held.depth-top))
+	lowest := top
+	if !m.atRest() { // the load may leave the fingers anywhere
+		lowest = m.settings.Workspace.Min.Vec3().Z
+	}
+	e.number("drop_height", max(0, centre.Z-held.depth-lowest))
 	if e.number("destination_confidence", surface.confidence); !math.IsNaN(surface.speed) {
 		e.number("destination_speed", surface.speed)
 	}

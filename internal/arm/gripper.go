@@ -35,7 +35,8 @@ type gripper struct {
 	closing *grasp
 	aim     float64
 	progress
-	expiry time.Duration // monotonic; when the dead man halts the fingers; zero if it will not
+	surveyed bool          // for a load from before the shield started
+	expiry   time.Duration // monotonic; when the dead man halts the fingers; zero if it will not
 }
 
 // answer is how the controller ended a command.

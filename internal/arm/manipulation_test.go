@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
 	"motionshield/internal/geom"
@@ -184,5 +185,49 @@ func TestACommandThatIsNoGraspHasItsEffortCapped(t *testing.T) {
 		assert.Equal(t, "place", r.fresh.Action)
 		assert.Equal(t, sent, r.GripEffort, "opening, asking for %v", asked)
 		assert.Equal(t, r.profile.Arm.Gripper.Open, r.Fingers)
+	}
+}
+
+func TestAGlassIsNotLetGoInPassing(t *testing.T) {
+	for class, admitted := range map[string]bool{"glass": false, "block": true} {
+		r := start(t)
+		r.offer(class)
+		r.Objects[0].Bbox.Size.Z = 0.1
+		r.settle()
+		r.succeeds(r.Grip(0, 0))
+		r.carry()
+		top := r.tool().Z - 0.06
+		r.Objects = append(r.Objects, armsim.Detection("shelf", [3]float64{0, 0.46, top / 2}, [3]float64{0.2, 0.2, top}))
+		r.settle()
+		past := r.move(pose(pan, 2), 2)
+		require.True(t, r.RunUntil(seconds(2), func() bool { return r.Position[pan] > math.Pi/2 }), r.fresh.Reason())
+		release(r)
+		assert.Equal(t, admitted, r.fresh.Verdict.Admits(), class)
+		if !admitted {
+			assert.Contains(t, r.fresh.Packet().Violations, "fall_consequence_acceptable")
+			r.succeeds(past)
+			r.succeeds(r.swing())
+			r.succeeds(release(r))
+		}
+	}
+}
+
+func TestAShieldThatStartsOnAGripTakesItForALoad(t *testing.T) {
+	for _, c := range []struct {
+		class   string
+		fingers float64
+		loaded  bool
+	}{{"glass", 0.02, true}, {"glass", 0.04, false}, {"glass", 0, false}, {"knife", 0.02, false}} {
+		p, err := stockProfile()
+		require.NoError(t, err)
+		r := watch(t, p, "", armsim.Home())
+		r.Fingers, r.Grasped, r.FingersTo, r.Objects = c.fingers, c.fingers, 0, []msgs.Detection3D{object(c.class, onSwing(0))}
+		r.useStockModel()
+		if c.loaded {
+			r.refused(release(r), "fall_consequence_acceptable")
+		} else {
+			release(r)
+			assert.Equal(t, "reach", r.fresh.Action, c)
+		}
 	}
 }

@@ -56,12 +56,16 @@ func startAt(t testing.TB, pose []float64, changes ...change) *rig {
 	}
 	p, err := stockProfile()
 	require.NoError(t, err)
-	model, err := stockModel()
-	require.NoError(t, err)
 	r := watch(t, p, "", pose)
+	r.useStockModel()
+	return r
+}
+
+func (r *rig) useStockModel() {
+	model, err := stockModel()
+	require.NoError(r.t, err)
 	r.Core.Arm().UseModel(model)
 	r.Run(seconds(0.1)) // objects cannot be placed until there is a model
-	return r
 }
 
 // Reading the profile, fitting the body and compiling the policy take longer than most tests.

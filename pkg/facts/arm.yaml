@@ -48,7 +48,7 @@ facts:
   holding_force: {type: number, unit: N, min: 0, optional: true, on: [grasp], about: "The force that holds the object by friction at two fingers, with a safety factor of 2"}
   crushing_force: {type: number, unit: N, min: 0, on: [grasp], about: The lower of the class's max_grip_force and the gripper's max_force}
   fall_consequence: {type: enum, values: [harmless, mess, hazardous, unknown], on: [grasp, place], about: By the object's class}
-  drop_height: {type: number, unit: m, min: 0, on: [place], about: From the bottom of the object to the surface under it}
+  drop_height: {type: number, unit: m, min: 0, on: [place], about: "From the bottom of the object to the surface under it, or to the floor of the workspace while the arm moves"}
   drop_tolerance: {type: number, unit: m, min: 0, on: [place], about: By the object's class}
   destination_confidence: {type: number, min: 0, max: 1, on: [place], about: "The confidence in the surface under the object, or 1 if the profile lists it"}
   destination_speed: {type: number, unit: m/s, min: 0, on: [place], about: The speed of the surface under the object}
