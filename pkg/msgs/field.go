@@ -129,6 +129,8 @@ func (f *Field) Read(cdr []byte) (Value, error) {
 	}
 	var v Value
 	switch {
+	case at.Kind() == reflect.Float32:
+		v.Number = asWritten(at.Float())
 	case at.CanFloat():
 		v.Number = at.Float()
 	case at.CanInt():
@@ -144,4 +146,12 @@ func (f *Field) Read(cdr []byte) (Value, error) {
 		v.Stamp = f.header.Stamp
 	}
 	return v, nil
+}
+
+// asWritten widens a float32 to the shortest decimal that stands for it. A battery's 0.2 would otherwise be
+// 0.200000003, and pass a rule that stops the robot at 0.2 or less.
+func asWritten(narrow float64) float64 {
+	var text [32]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], narrow, 'e', -1, 32)), 64)
+	return wide
 }

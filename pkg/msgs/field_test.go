@@ -1,6 +1,7 @@
 package msgs
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,7 +15,10 @@ func TestFieldReads(t *testing.T) {
 		kind    Kind
 		want    Value
 	}{
-		{"percentage", &BatteryState{Header: Header{Stamp: stamp}, Percentage: 0.5}, KindNumber, Value{Number: 0.5, Stamp: stamp}},
+		{"percentage", &BatteryState{Header: Header{Stamp: stamp}, Percentage: 0.2}, KindNumber, Value{Number: 0.2, Stamp: stamp}},
+		{"data", &Float32{-math.MaxFloat32}, KindNumber, Value{Number: -3.4028235e38}},
+		{"data", &Float32{float32(math.Inf(1))}, KindNumber, Value{Number: math.Inf(1)}},
+		{"data", &Float64{0.20000000298}, KindNumber, Value{Number: 0.20000000298}},
 		{"twist.linear.x", &TwistStamped{Twist: Twist{Linear: Vector3{X: 2}}}, KindNumber, Value{Number: 2}},
 		{"buttons[1]", &Joy{Buttons: []int32{0, -1}}, KindNumber, Value{Number: -1}},
 		{"data", &UInt8{200}, KindNumber, Value{Number: 200}},
@@ -31,6 +35,14 @@ func TestFieldReads(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, test.want, got, test.path)
 	}
+}
+
+func TestAReadingThatIsNotMeasuredStaysNaN(t *testing.T) {
+	field, err := NewField("sensor_msgs/BatteryState", "charge")
+	require.NoError(t, err)
+	got, err := field.Read(Append(nil, &BatteryState{Charge: float32(math.NaN())}))
+	require.NoError(t, err)
+	require.True(t, math.IsNaN(got.Number))
 }
 
 func TestFieldSaysWhatIsWrong(t *testing.T) {
