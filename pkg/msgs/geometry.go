@@ -17,20 +17,14 @@ func (m *Vector3) walk(c *coder) {
 }
 
 // Point is a position in metres.
-type Point struct {
-	X, Y, Z float64
-}
+type Point Vector3
 
 // TypeName implements Message.
 func (*Point) TypeName() string { return "geometry_msgs/msg/Point" }
 
 func (m *Point) code(c coder) coder { m.walk(&c); return c }
 
-func (m *Point) walk(c *coder) {
-	number(c, &m.X)
-	number(c, &m.Y)
-	number(c, &m.Z)
-}
+func (m *Point) walk(c *coder) { (*Vector3)(m).walk(c) }
 
 // Quaternion is a rotation. Its zero value is not one: ROS's default has W = 1.
 type Quaternion struct {

@@ -86,6 +86,34 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	}
 }
 
+// eachList visits every list in a message with the others empty, or with one item where the list lies within them.
+func eachList(v reflect.Value, visit func(list reflect.Value)) {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		eachList(v.Elem(), visit)
+	case reflect.Struct:
+		for _, value := range v.Fields() {
+			eachList(value, visit)
+		}
+	case reflect.Slice:
+		visit(v)
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		eachList(v.Index(0), visit)
+		v.SetZero()
+	}
+}
+
+// Each list states the least size of an item, which must not be more than the truth.
+func TestALongListOfTheSmallestItemsIsNoTruncation(t *testing.T) {
+	into := All()
+	for i, m := range All() {
+		eachList(reflect.ValueOf(m), func(list reflect.Value) {
+			list.Set(reflect.MakeSlice(list.Type(), 1000, 1000))
+			require.NoError(t, Unmarshal(Append(nil, m), into[i]), list.Type())
+		})
+	}
+}
+
 func TestMalformedMessagesAreNamed(t *testing.T) {
 	require.ErrorIs(t, Unmarshal(nil, &Bool{}), ErrEncoding)
 	require.ErrorIs(t, Unmarshal([]byte{0, 7, 0, 0, 1}, &Bool{}), ErrEncoding)

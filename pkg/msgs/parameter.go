@@ -56,6 +56,12 @@ func (m *Parameter) walk(c *coder) {
 	m.Value.walk(c)
 }
 
+func (c *coder) parameters(list *[]Parameter) {
+	for i := range sequence(c, list, 46) {
+		(*list)[i].walk(c)
+	}
+}
+
 // FloatingPointRange bounds a double parameter.
 type FloatingPointRange struct {
 	FromValue, ToValue, Step float64
@@ -138,14 +144,8 @@ func (*ParameterEvent) TypeName() string { return "rcl_interfaces/msg/ParameterE
 func (m *ParameterEvent) code(c coder) coder {
 	m.Stamp.walk(&c)
 	c.string(&m.Node)
-	for i := range sequence(&c, &m.NewParameters, 46) {
-		m.NewParameters[i].walk(&c)
-	}
-	for i := range sequence(&c, &m.ChangedParameters, 46) {
-		m.ChangedParameters[i].walk(&c)
-	}
-	for i := range sequence(&c, &m.DeletedParameters, 46) {
-		m.DeletedParameters[i].walk(&c)
-	}
+	c.parameters(&m.NewParameters)
+	c.parameters(&m.ChangedParameters)
+	c.parameters(&m.DeletedParameters)
 	return c
 }

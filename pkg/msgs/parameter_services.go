@@ -112,9 +112,7 @@ type SetParametersRequest struct {
 func (*SetParametersRequest) TypeName() string { return "rcl_interfaces/srv/SetParameters_Request" }
 
 func (m *SetParametersRequest) code(c coder) coder {
-	for i := range sequence(&c, &m.Parameters, 46) {
-		m.Parameters[i].walk(&c)
-	}
+	c.parameters(&m.Parameters)
 	return c
 }
 
@@ -144,9 +142,7 @@ func (*SetParametersAtomicallyRequest) TypeName() string {
 }
 
 func (m *SetParametersAtomicallyRequest) code(c coder) coder {
-	for i := range sequence(&c, &m.Parameters, 46) {
-		m.Parameters[i].walk(&c)
-	}
+	c.parameters(&m.Parameters)
 	return c
 }
 
