@@ -25,3 +25,11 @@ def robot(graph):
     robot.start_shield()
     robot.await_ready()
     return robot
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A test that CI skips would never run at all."""
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI must not skip this test. {report.longrepr[-1]}"

@@ -27,6 +27,11 @@ def twist(x=0.0, yaw=0.0, y=0.0):
     return message
 
 
+def ahead(reading, degrees, beams=360, start=0):
+    """A reading within some degrees of a bearing, in a room of 3 m."""
+    return [reading if abs(math.remainder(360 * i / beams - start, 360)) <= degrees else 3.0 for i in range(beams)]
+
+
 def is_zero(command):
     return command == Twist()
 

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from builtin_interfaces.msg import Time
-from burger import Burger, is_zero, twist
+from burger import Burger, ahead, is_zero, twist
 from geometry_msgs.msg import Twist
 from harness import BEST_EFFORT, LATCHED, until
 from nav_msgs.msg import Odometry
@@ -19,7 +19,7 @@ from tf2_msgs.msg import TFMessage
 
 RELAY = Path(__file__).with_name("relay.py")
 OPEN = [3.0] * 360
-BLOCKED = [-math.inf] * 20 + [3.0] * 320 + [-math.inf] * 20
+BLOCKED = ahead(-math.inf, 20)
 
 
 class SimulatedTime:

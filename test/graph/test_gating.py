@@ -4,18 +4,13 @@ import math
 import time
 
 import pytest
-from burger import LIDAR_X, Burger, is_zero, twist
+from burger import LIDAR_X, Burger, ahead, is_zero, twist
 from geometry_msgs.msg import Twist, TwistStamped
 from harness import BEST_EFFORT, RELIABLE, until
 from visualization_msgs.msg import Marker, MarkerArray
 
 NOSE = 0.038 - LIDAR_X  # m from the lidar
 TOP_SPEED = 0.22
-
-
-def ahead(reading, degrees, beams=360, start=0):
-    """A reading within some degrees of a bearing, in a room of 3 m."""
-    return [reading if abs(math.remainder(360 * i / beams - start, 360)) <= degrees else 3.0 for i in range(beams)]
 
 
 def stopping_distance(speed):

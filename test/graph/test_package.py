@@ -7,11 +7,10 @@ import subprocess
 import zipfile
 
 import pytest
-from burger import Burger
+from burger import Burger, ahead
 from harness import ROOT
 
-IN_GIT = (ROOT / ".git").exists()
-from_git = pytest.mark.skipif(not IN_GIT and "CI" not in os.environ, reason="needs a git checkout")
+from_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 
 
 def run(*command, cwd, env=None):
@@ -36,7 +35,7 @@ def gates_a_command(graph, setup):
     for program in ("shield_node", "shield_deadman"):
         graph.start("bash", "-c", run_installed, setup, program)
     robot.drive(0.2)
-    robot.ranges = [0.05] * 20 + [3.0] * 320 + [0.05] * 20
+    robot.ranges = ahead(0.05, 20)
     robot.decisions.next(lambda packet: "stopping_distance" in packet["violations"])
     robot.await_stop()
     run("bash", "-c", 'source "$0" && shield verify drive', setup, cwd="/")
@@ -85,37 +84,53 @@ def test_the_archive_runs_outside_the_checkout(graph, tmp_path):
     for _, module, version, *_ in linked:
         assert parts[module]["version"] == version
         assert any((prefix / "licenses" / module).iterdir())
+    version = run(prefix / "bin/shield", "--version", cwd="/").split()[-1]
+    assert archive.name.startswith(f"motion_shield-{version}-{os.environ['ROS_DISTRO']}-")
+
     has_launch_files(prefix)
     gates_a_command(graph, prefix / "setup.bash")
 
 
+TOOLCHAIN = ROOT / "scripts/install-toolchain"
+PINS = dict(line.split("=") for line in TOOLCHAIN.read_text().splitlines() if "_version=" in line)
+
+
+def stand_ins(folder, z3, **scripts):
+    """A PATH on which dpkg reports that version of Z3, and apt-get only prints what it is asked."""
+    folder.mkdir()
+    scripts |= {"dpkg-query": f"echo installed {z3}-1", "apt-get": 'echo apt-get "$@"', "sudo": 'exec "$@"'}
+    for name, script in scripts.items():
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+    return f"{folder}:{os.environ['PATH']}"
+
+
+def test_the_toolchain_script_installs_z3_only_over_another_version(tmp_path):
+    def asked(z3):
+        return run(TOOLCHAIN, "--runtime", cwd=ROOT, env={"PATH": stand_ins(tmp_path / z3, z3)})
+
+    assert asked(PINS["z3_version"]) == ""
+    assert asked("4.4.1").endswith(f" libz3-4={PINS['z3_version']}-*\n")
+
+
 def test_the_toolchain_script_replaces_an_old_go_and_then_leaves_it_alone(tmp_path):
     """The old Go is this one claiming another version. The release is a stand-in, from a proxy in a folder."""
-    script = ROOT / "scripts/install-toolchain"
-    pins = dict(line.split("=") for line in script.read_text().splitlines() if "_version=" in line)
-    installed = subprocess.run(["sh", "-c", "dpkg-query --show libz3-dev"], capture_output=True, text=True, check=False)
-    if pins["z3_version"] not in installed.stdout:
-        pytest.skip("the script would install a system package")
     real_go, architecture = run("sh", "-c", "command -v go; go env GOARCH", cwd="/").split()
-    old_go = tmp_path / "old/go"
-    old_go.parent.mkdir()
-    old_go.write_text(f'#!/bin/sh\n[ "$1" = env ] && echo go1.18 || exec {real_go} "$@"\n')
-    old_go.chmod(0o755)
+    path = stand_ins(tmp_path / "old", PINS["z3_version"], go=f'[ "$1" = env ] && echo go1.18 || exec {real_go} "$@"')
 
-    version = f"v0.0.1-{pins['go_version']}.linux-{architecture}"
+    version = f"v0.0.1-{PINS['go_version']}.linux-{architecture}"
     served = tmp_path / "proxy/golang.org/toolchain/@v"
     served.mkdir(parents=True)
     (served / f"{version}.info").write_text(json.dumps({"Version": version}))
     (served / f"{version}.mod").write_text("module golang.org/toolchain\n")
     with zipfile.ZipFile(served / f"{version}.zip", "w") as release:
         for name in ("bin/go", "pkg/tool/compile", "src/_go.mod"):
-            release.writestr(f"golang.org/toolchain@{version}/{name}", f"#!/bin/sh\necho {pins['go_version']}\n")
+            release.writestr(f"golang.org/toolchain@{version}/{name}", f"#!/bin/sh\necho {PINS['go_version']}\n")
 
     prefix = tmp_path / "prefix"
-    env = {"PATH": f"{prefix}/bin:{old_go.parent}:{os.environ['PATH']}", "GOSUMDB": "off"}
-    run(script, prefix, cwd=ROOT, env=env | {"GOPROXY": (tmp_path / "proxy").as_uri()})
-    home = prefix / "lib" / pins["go_version"]
-    assert run(prefix / "bin/go", cwd="/") == run(home / "pkg/tool/compile", cwd="/") == pins["go_version"] + "\n"
+    env = {"PATH": f"{prefix}/bin:{path}", "GOSUMDB": "off"}
+    run(TOOLCHAIN, prefix, cwd=ROOT, env=env | {"GOPROXY": (tmp_path / "proxy").as_uri()})
+    home = prefix / "lib" / PINS["go_version"]
+    assert run(prefix / "bin/go", cwd="/") == run(home / "pkg/tool/compile", cwd="/") == PINS["go_version"] + "\n"
     assert (home / "src/go.mod").exists()
-    run(script, prefix, cwd=ROOT, env=env | {"GOPROXY": "off"})
-    run(script, "--runtime", cwd=ROOT)
+    run(TOOLCHAIN, prefix, cwd=ROOT, env=env | {"GOPROXY": "off"})

@@ -93,11 +93,7 @@ def test_a_keyed_pin_admits_only_the_reviewed_policy(graph):
     robot.drive(0.15)
     assert robot.shield.stop() == 0
     restarted = robot.start("shield_node")
-    assert restarted.wait() != 0
+    assert restarted.wait() == 2
     assert "does not match the pin" in restarted.output()
-    assert (
-        graph.start(
-            BIN / "shield", "audit", "verify", graph.ros_home / "motion_shield/shield/record", "--key", key
-        ).wait()
-        == 0
-    )
+    record = graph.ros_home / "motion_shield/shield/record"
+    assert graph.start(BIN / "shield", "audit", "verify", record, "--key", key).wait() == 0
