@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -13,14 +10,15 @@ import (
 
 	"motionshield/internal/armsim"
 	"motionshield/internal/bag/bagtest"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/msgs"
 )
 
 func TestArmDemoGoesAsTold(t *testing.T) {
-	var out bytes.Buffer
-	require.Equal(t, exitSuccess, run([]string{"demo", "arm"}, nil, &out, &out), out.String())
+	status, stdout, stderr := shieldSays("demo", "arm")
+	require.Equal(t, exitSuccess, status, stdout+stderr)
 	for _, told := range []string{"slowed to", "and inspection_station", "paused on its path", "was sent 15 N", "fall further"} {
-		assert.Contains(t, out.String(), told)
+		assert.Contains(t, stdout, told)
 	}
 }
 
@@ -37,8 +35,7 @@ func TestReplayDecidesAnArmsTrajectories(t *testing.T) {
 			}}))
 		}
 	}
-	config := filepath.Join(t.TempDir(), "arm.yaml")
-	require.NoError(t, os.WriteFile(config, []byte(`policy: arm
+	config := testfile.Write(t, "arm.yaml", `policy: arm
 frames: {base: base_link}
 arm:
   joints: [pan, shoulder, elbow, roll, pitch, spin]
@@ -49,12 +46,12 @@ arm:
   workspace: {min: [-0.3, -1, 0], max: [1, 1, 1]}
   observed: [{name: cell, min: [-2, -2, -2], max: [2, 2, 2]}]
   stated: {visibility: 1, environment_hazard: false, battery_charge: 1, motor_temperature: 0, max_motor_temperature: 80, effort_share: 0}
-`), 0o600))
-	var out, hints bytes.Buffer
-	run([]string{"replay", bagtest.Write(t, entries), "--config", config, "--input", "/planned", "--json"}, nil, &out, &hints)
+`)
+	status, stdout, stderr := shieldSays("replay", bagtest.Write(t, entries), "--config", config, "--input", "/planned", "--json")
+	require.Equal(t, exitSuccess, status, stderr)
 	var summary struct{ Decisions map[string]int }
-	require.NoError(t, json.Unmarshal(out.Bytes(), &summary), hints.String())
+	require.NoError(t, json.Unmarshal([]byte(stdout), &summary))
 	for _, verdict := range []string{"allow", "allow_with_constraints", "deny"} {
-		assert.Equal(t, 1, summary.Decisions[verdict], "%s in %s", verdict, out.String())
+		assert.Equal(t, 1, summary.Decisions[verdict], "%s in %s", verdict, stdout)
 	}
 }

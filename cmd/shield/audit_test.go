@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/machine"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/audit"
 	"motionshield/pkg/gate"
 )
@@ -21,25 +21,12 @@ const (
 	recordKey   = "0123456789abcdef\n"
 )
 
-func shieldSays(args ...string) (status int, stdout, stderr string) {
-	var out, errOut strings.Builder
-	status = run(args, strings.NewReader(""), &out, &errOut)
-	return status, out.String(), errOut.String()
-}
-
-func savedAs(t testing.TB, name, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
-
 func TestAuditVerifyExitStatus(t *testing.T) {
-	key := savedAs(t, "key", recordKey)
+	key := testfile.Write(t, "key", recordKey)
 	text, err := os.ReadFile(keyedRecord)
 	require.NoError(t, err)
-	edited := savedAs(t, "edited.jsonl", strings.Replace(string(text), `"deny"`, `"allow"`, 1))
-	torn := savedAs(t, "torn.jsonl", string(text[:len(text)-20]))
+	edited := testfile.Write(t, "edited.jsonl", strings.Replace(string(text), `"deny"`, `"allow"`, 1))
+	torn := testfile.Write(t, "torn.jsonl", string(text[:len(text)-20]))
 	_, report, _ := shieldSays("audit", "verify", keyedRecord, "--key", key, "--json")
 	var summary struct{ Head string }
 	require.NoError(t, json.Unmarshal([]byte(report), &summary))
@@ -56,7 +43,7 @@ func TestAuditVerifyExitStatus(t *testing.T) {
 		{[]string{edited}, exitBadInput, "give it with --key"},
 		{[]string{keyedRecord, "--key", key, "--head", ""}, exitBadInput, "is not a digest"},
 		{[]string{t.TempDir()}, exitBadInput, "holds no record"},
-		{[]string{savedAs(t, "empty", "")}, exitBadInput, "holds no entry"},
+		{[]string{testfile.Write(t, "empty", "")}, exitBadInput, "holds no entry"},
 	} {
 		status, stdout, stderr := shieldSays(append([]string{"audit", "verify"}, c.args...)...)
 		assert.Equal(t, c.status, status, c.says)
@@ -98,11 +85,11 @@ func TestAnIdleRobotIsOneIntervention(t *testing.T) {
 }
 
 func TestPinThenCheck(t *testing.T) {
-	key := savedAs(t, "key", recordKey)
+	key := testfile.Write(t, "key", recordKey)
 	for _, format := range []string{"--json=false", "--json"} {
 		status, pinned, stderr := shieldSays("pin", "turtlebot3_burger", "--key", key, format)
 		require.Equal(t, exitSuccess, status, stderr)
-		path := savedAs(t, "robot.pin", pinned)
+		path := testfile.Write(t, "robot.pin", pinned)
 
 		status, _, _ = shieldSays("pin", "../../config/turtlebot3_burger.yaml", "--key", key, "--check", path, format)
 		assert.Equal(t, exitSuccess, status)

@@ -19,6 +19,7 @@ import (
 
 	"motionshield/internal/bag/bagtest"
 	"motionshield/internal/machine"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/audit"
 	"motionshield/pkg/gate"
 	"motionshield/pkg/msgs"
@@ -53,13 +54,13 @@ func officeMap(b *testing.B, rooms int) string {
 		}
 	}
 	paint(254, 2, 2, side-4, 26)
-	picture := savedAs(b, "map.pgm", fmt.Sprintf("P5 %d %d 255\n%s", side, side, floor.Pix))
-	return savedAs(b, "map.yaml", "{image: "+picture+", resolution: 0.05, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}")
+	picture := testfile.Write(b, "map.pgm", fmt.Sprintf("P5 %d %d 255\n%s", side, side, floor.Pix))
+	return testfile.Write(b, "map.yaml", "{image: "+picture+", resolution: 0.05, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}")
 }
 
 // corridorRoute goes from (1, 0.75) to (length, 0.75).
 func corridorRoute(b *testing.B, length float64, waypoints int) string {
-	return savedAs(b, "route.json", "[[1, 0.75]"+repeated(waypoints-1, func(i int) string {
+	return testfile.Write(b, "route.json", "[[1, 0.75]"+repeated(waypoints-1, func(i int) string {
 		return fmt.Sprintf(", [%.6f, 0.75]", 1+(length-1)*float64(i+1)/float64(waypoints-1))
 	})+"]")
 }
@@ -67,7 +68,7 @@ func corridorRoute(b *testing.B, length float64, waypoints int) string {
 // sitePolicy adds five rules to the stock ones for each area of a site.
 func sitePolicy(b *testing.B, rules int, speed float64) string {
 	const bound = "topic: t, message: std_msgs/msg/Float64, field: data, max_age: 1"
-	return savedAs(b, "site.yaml", "include: [drive]\nfacts:\n  area: {type: number, min: 0, "+bound+"}\n  load: {type: number, min: 0, "+bound+"}\n"+
+	return testfile.Write(b, "site.yaml", "include: [drive]\nfacts:\n  area: {type: number, min: 0, "+bound+"}\n  load: {type: number, min: 0, "+bound+"}\n"+
 		repeated(rules/5, func(i int) string { return fmt.Sprintf("  door%d: {type: bool, optional: true, %s}\n", i, bound) })+
 		"rules:\n"+repeated(rules/5, func(i int) string {
 		limit := speed + float64(i%7)/100
@@ -81,7 +82,7 @@ func sitePolicy(b *testing.B, rules int, speed float64) string {
 }
 
 func whatIfs(b *testing.B, lines int) string {
-	return savedAs(b, "cases.jsonl", repeated(lines, func(i int) string {
+	return testfile.Write(b, "cases.jsonl", repeated(lines, func(i int) string {
 		return fmt.Sprintf(`{"action": "drive", "facts": {"speed": 0.%d, "unknown_ahead": %d}}`+"\n", i%30, i%2)
 	}))
 }
@@ -132,20 +133,20 @@ func meshedRobot(b *testing.B, triangles int) string {
 		}
 		stl = append(stl, 0, 0)
 	}
-	return savedAs(b, "robot.urdf", `<robot name="r"><link name="base_link"><collision><geometry><mesh filename="`+
-		savedAs(b, "body.stl", string(stl))+`"/></geometry></collision></link></robot>`)
+	return testfile.Write(b, "robot.urdf", `<robot name="r"><link name="base_link"><collision><geometry><mesh filename="`+
+		testfile.Write(b, "body.stl", string(stl))+`"/></geometry></collision></link></robot>`)
 }
 
 // monitorParameters defines so many zones, and lists one in ten.
 func monitorParameters(b *testing.B, zones int) string {
-	return savedAs(b, "params.yaml", "collision_monitor:\n  ros__parameters:\n    observation_sources: [scan]\n    scan: {type: scan, topic: scan}\n"+
+	return testfile.Write(b, "params.yaml", "collision_monitor:\n  ros__parameters:\n    observation_sources: [scan]\n    scan: {type: scan, topic: scan}\n"+
 		"    polygons: ["+repeated(zones/10, func(i int) string { return fmt.Sprintf("z%d, ", i) })+"]\n"+repeated(zones, func(i int) string {
 		return fmt.Sprintf("    z%d: {type: polygon, action_type: stop, points: [1.0, 1.0, 1.0, -1.0, 0.0, -1.0, 0.0, 1.0], min_points: 4, visualize: true}\n", i)
 	}))
 }
 
 func zonedProfile(b *testing.B, zones int) string {
-	return savedAs(b, "robot.yaml", "policy: "+sitePolicy(b, zones, 0.3)+"\nbase: {radius: 0.2}\nzones:\n"+repeated(zones, func(i int) string {
+	return testfile.Write(b, "robot.yaml", "policy: "+sitePolicy(b, zones, 0.3)+"\nbase: {radius: 0.2}\nzones:\n"+repeated(zones, func(i int) string {
 		return fmt.Sprintf("  - {name: z%[1]d, type: keep_out, polygon: [[%[1]d, 0], [%[1]d.5, 0], [%[1]d.5, 2], [%[1]d, 2]]}\n", i)
 	}))
 }

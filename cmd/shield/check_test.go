@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"motionshield/internal/testfile"
 	"motionshield/pkg/facts"
 	"motionshield/pkg/gate"
 )
@@ -16,14 +17,13 @@ import (
 const fastInCell = `{"action": "drive", "facts": {"speed": 1, "human_distance": 2, "estop": false, "zone": "shared_cell"}}`
 
 func checked(t *testing.T, policy, input string) (status int, verdicts []string, stderr string) {
-	var out, errOut strings.Builder
-	status = run([]string{"check", "--policy", policy}, strings.NewReader(input), &out, &errOut)
-	for line := range strings.Lines(out.String()) {
+	status, stdout, stderr := shieldAnswers(input, "check", "--policy", policy)
+	for line := range strings.Lines(stdout) {
 		var packet gate.Packet
 		require.NoError(t, json.Unmarshal([]byte(line), &packet))
 		verdicts = append(verdicts, packet.Decision.String())
 	}
-	return status, verdicts, errOut.String()
+	return status, verdicts, stderr
 }
 
 func TestCheckAnswersEachLineOnItsOwnFacts(t *testing.T) {
@@ -33,7 +33,7 @@ func TestCheckAnswersEachLineOnItsOwnFacts(t *testing.T) {
 	assert.Equal(t, exitSuccess, status)
 	assert.Equal(t, []string{"allow_with_constraints", "deny", "allow"}, verdicts)
 
-	status, stdout, _ := shieldSays("check", "--policy", "horismos", savedAs(t, "cases.jsonl", fastInCell))
+	status, stdout, _ := shieldSays("check", "--policy", "horismos", testfile.Write(t, "cases.jsonl", fastInCell))
 	assert.Equal(t, exitSuccess, status)
 	assert.Contains(t, stdout, `"constraints":{"speed":0.25}`)
 }

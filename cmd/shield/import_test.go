@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,13 +10,14 @@ import (
 )
 
 func TestImportPrintsOnlyTheProfileOnStandardOutput(t *testing.T) {
-	var stdout, stderr bytes.Buffer
-	require.Equal(t, exitSuccess, run([]string{"import", "../../internal/importer/testdata/mux.yaml"}, nil, &stdout, &stderr))
-	imported, err := profile.Parse(config.File{Text: stdout.Bytes()})
+	status, stdout, stderr := shieldSays("import", "../../internal/importer/testdata/mux.yaml")
+	require.Equal(t, exitSuccess, status)
+	imported, err := profile.Parse(config.File{Text: []byte(stdout)})
 	require.NoError(t, err)
 	require.Len(t, imported.Inputs, 2)
-	require.Contains(t, stderr.String(), "until you fill in base.footprint")
+	require.Contains(t, stderr, "until you fill in base.footprint")
 
-	require.Equal(t, exitBadInput, run([]string{"import", "../../config/turtlebot3_burger.yaml"}, nil, &stdout, &stderr))
-	require.Contains(t, stderr.String(), "found neither")
+	status, _, stderr = shieldSays("import", "../../config/turtlebot3_burger.yaml")
+	require.Equal(t, exitBadInput, status)
+	require.Contains(t, stderr, "found neither")
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -14,13 +11,14 @@ import (
 	"motionshield/internal/geom"
 	"motionshield/internal/profile"
 	"motionshield/internal/shareddata"
+	"motionshield/internal/testfile"
 )
 
 func TestInitWrapsTheBurgerAndHoldsItUntilFilledIn(t *testing.T) {
-	var out, hints bytes.Buffer
-	require.Equal(t, exitSuccess, run([]string{"init", shareddata.Path(t, "ros/urdf/turtlebot3_burger.urdf")}, nil, &out, &hints), hints.String())
-	assert.Contains(t, hints.String(), "base.braking")
-	draft, err := profile.Parse(config.File{Text: out.Bytes()})
+	status, stdout, hints := shieldSays("init", shareddata.Path(t, "ros/urdf/turtlebot3_burger.urdf"))
+	require.Equal(t, exitSuccess, status, hints)
+	assert.Contains(t, hints, "base.braking")
+	draft, err := profile.Parse(config.File{Text: []byte(stdout)})
 	require.NoError(t, err)
 	assert.Equal(t, "base_footprint", draft.Frames.Base)
 	assert.Len(t, draft.Unfilled(), 4)
@@ -28,7 +26,7 @@ func TestInitWrapsTheBurgerAndHoldsItUntilFilledIn(t *testing.T) {
 		distance := draft.Base.Outline.Distance(corner) // of the body's box, and of the wheels
 		assert.True(t, distance <= 0 && distance > -0.002, "%v is %v from the footprint", corner, distance)
 	}
-	filled, err := profile.Parse(config.File{Text: regexp.MustCompile(`# FILL IN,.*`).ReplaceAll(out.Bytes(), []byte("0.5"))})
+	filled, err := profile.Parse(config.File{Text: regexp.MustCompile(`# FILL IN,.*`).ReplaceAll([]byte(stdout), []byte("0.5"))})
 	require.NoError(t, err)
 	assert.Empty(t, filled.Unfilled())
 }
@@ -42,11 +40,9 @@ func TestInitSaysWhatIsWrong(t *testing.T) {
 		shape(`<mesh filename="package://absent/a.stl"/>`): "--package",
 		shape(`<box size="300 200 100"/>`):                 "millimetres",
 	} {
-		path := filepath.Join(t.TempDir(), "robot.urdf")
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		var out, message bytes.Buffer
-		assert.Equal(t, exitBadInput, run([]string{"init", path}, nil, &out, &message))
-		assert.Contains(t, message.String(), want)
-		assert.Empty(t, out.String())
+		status, stdout, stderr := shieldSays("init", testfile.Write(t, "robot.urdf", text))
+		assert.Equal(t, exitBadInput, status)
+		assert.Contains(t, stderr, want)
+		assert.Empty(t, stdout)
 	}
 }

@@ -52,14 +52,14 @@ func TestMCPServesEitherSimulatedRobotOverStandardStreams(t *testing.T) {
 
 func TestMCPNamesBadInput(t *testing.T) {
 	for want, flag := range map[string]string{"no agents": "--config=turtlebot3_burger", "no principal": "--as=root", "--pace": "--pace=0"} {
-		status, output := runOnMap("", "mcp", flag)
+		status, _, stderr := shieldSays("mcp", flag)
 		assert.Equal(t, exitBadInput, status)
-		assert.Contains(t, output, want)
+		assert.Contains(t, stderr, want)
 	}
 }
 
 func TestTokenPrintsAHashAndAnExpiry(t *testing.T) {
-	_, output := runOnMap("", "token", "--json", "--lifetime", "8h")
+	_, output, _ := shieldSays("token", "--json", "--lifetime", "8h")
 	var made struct {
 		Token   string
 		Hash    string    `json:"token_sha256"`

@@ -3,11 +3,11 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"image/png"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"motionshield/internal/testfile"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,23 +21,10 @@ func twoRooms(t *testing.T) string {
 			pixels[row*60+30] = 0
 		}
 	}
-	path := filepath.Join(t.TempDir(), "rooms.yaml")
-	require.NoError(t, os.WriteFile(path+".pgm", append([]byte("P5 60 30 255\n"), pixels...), 0o600))
-	require.NoError(t, os.WriteFile(path, []byte(
-		"{image: rooms.yaml.pgm, resolution: 0.1, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}"), 0o600))
-	return path
-}
-
-func runOnMap(input string, args ...string) (int, string) {
-	var output bytes.Buffer
-	return run(args, strings.NewReader(input), &output, &output), output.String()
-}
-
-func requirePicture(t *testing.T, path string) {
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	_, err = png.Decode(bytes.NewReader(data))
-	require.NoError(t, err)
+	return filepath.Join(testfile.Folder(t, map[string]string{
+		"rooms.pgm":  "P5 60 30 255\n" + string(pixels),
+		"rooms.yaml": "{image: rooms.pgm, resolution: 0.1, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}",
+	}), "rooms.yaml")
 }
 
 func TestPlanForwardsRecoversOrHalts(t *testing.T) {
@@ -51,7 +38,7 @@ func TestPlanForwardsRecoversOrHalts(t *testing.T) {
 		{"0.35", "[[1, 1], [5, 1]]", "halted", exitFinding},
 	} {
 		picture := filepath.Join(t.TempDir(), "plan.png")
-		status, output := runOnMap(c.path, "plan", "--json", "--map", twoRooms(t), "--radius", c.radius,
+		status, output, _ := shieldAnswers(c.path, "plan", "--json", "--map", twoRooms(t), "--radius", c.radius,
 			"--start", "1,1", "--goal", "5, 1", "--picture", picture, "-")
 		require.Equal(t, c.status, status, output)
 		var report struct {
@@ -79,7 +66,7 @@ func TestPlanNamesBadInput(t *testing.T) {
 		"--start takes":      {"[]", "--start", "1,nan"},
 		"--radius takes":     {"[]", "--radius", "-1"},
 	} {
-		status, output := runOnMap(c[0], append([]string{"plan", "-", "--map", twoRooms(t), "--radius", "0.2", "--start", "1,1", "--goal", "5,1"}, c[1:]...)...)
+		status, _, output := shieldAnswers(c[0], append([]string{"plan", "-", "--map", twoRooms(t), "--radius", "0.2", "--start", "1,1", "--goal", "5,1"}, c[1:]...)...)
 		assert.Equal(t, exitBadInput, status, want)
 		assert.Contains(t, output, want)
 	}
@@ -87,19 +74,19 @@ func TestPlanNamesBadInput(t *testing.T) {
 
 func TestScanMapReportsTheDoorway(t *testing.T) {
 	picture := filepath.Join(t.TempDir(), "survey.png")
-	status, output := runOnMap("", "scan-map", twoRooms(t), "--json", "--picture", picture)
+	status, output, _ := shieldSays("scan-map", twoRooms(t), "--json", "--picture", picture)
 	assert.Equal(t, exitFinding, status)
 	assert.Contains(t, output, `{"kind":"pinch_point","position":[3.05,2.4],`)
 	requirePicture(t, picture)
 
-	status, output = runOnMap("", "scan-map", twoRooms(t), "--json", "--narrow", "0.5", "--sight", "0.5")
+	status, output, _ = shieldSays("scan-map", twoRooms(t), "--json", "--narrow", "0.5", "--sight", "0.5")
 	assert.Equal(t, exitSuccess, status)
 	assert.JSONEq(t, `{"findings": []}`, output)
 }
 
 func TestARouteOnStandardInputIsNeverCutShort(t *testing.T) {
 	route := "- [1, 1]\n- [1, 2]\n" + strings.Repeat("#\n", 3<<20) + "- [99, 99]\n"
-	status, output := runOnMap(route, "plan", "--map", twoRooms(t), "--radius", "0.1", "--start", "1,1", "--goal", "1,2", "-")
+	status, _, output := shieldAnswers(route, "plan", "--map", twoRooms(t), "--radius", "0.1", "--start", "1,1", "--goal", "1,2", "-")
 	assert.Equal(t, exitBadInput, status)
 	assert.Contains(t, output, "standard input is larger than 4 MiB")
 }

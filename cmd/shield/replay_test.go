@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -16,9 +15,9 @@ import (
 func TestReplayCommand(t *testing.T) {
 	recording := bagtest.Write(t, bagtest.Drive{Span: time.Second, Speed: 0.24, Received: time.Hour, Stamped: time.Hour}.Entries())
 	replay := func(wantExit int, args ...string) string {
-		var out bytes.Buffer
-		require.Equal(t, wantExit, run(append([]string{"replay", recording, "--config", "turtlebot3_burger"}, args...), nil, &out, &out), &out)
-		return out.String()
+		status, stdout, stderr := shieldSays(append([]string{"replay", recording, "--config", "turtlebot3_burger"}, args...)...)
+		require.Equal(t, wantExit, status, stdout+stderr)
+		return stdout + stderr
 	}
 
 	page := filepath.Join(t.TempDir(), "replay.html")

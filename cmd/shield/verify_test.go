@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"motionshield/internal/testfile"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -48,7 +50,7 @@ func TestCheckConfirmsTheWitnessOfAGap(t *testing.T) {
 	}
 	require.NoError(t, json.Unmarshal([]byte(stdout), &report))
 	require.Equal(t, "gap", report.Findings[0].Kind)
-	_, stdout, _ = shieldSays("check", "--policy", flawedDraft, savedAs(t, "witness.jsonl", string(report.Findings[0].Witness)))
+	_, stdout, _ = shieldSays("check", "--policy", flawedDraft, testfile.Write(t, "witness.jsonl", string(report.Findings[0].Witness)))
 	assert.Contains(t, stdout, `"violations":["no_rule_matches"]`)
 }
 
@@ -62,7 +64,7 @@ func TestVerifyGivesTheSameWitnessesEachTime(t *testing.T) {
 func TestTheManualsPolicyPassesAndDecidesAsItSays(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/policy.md")
 	require.NoError(t, err)
-	path := savedAs(t, "site.yaml", string(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(manual)[1]))
+	path := testfile.Write(t, "site.yaml", string(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(manual)[1]))
 	status, stdout, stderr := shieldSays("verify", path)
 	assert.Equal(t, exitSuccess, status, stdout+stderr)
 	assert.NotContains(t, stdout, "would refuse")

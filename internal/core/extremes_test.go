@@ -98,6 +98,7 @@ func hazards() map[string]hazard {
 func TestNoExtremeValueLetsMotionThrough(t *testing.T) {
 	for name, h := range hazards() {
 		t.Run(name, func(t *testing.T) {
+			var why []string
 			forward := func(change func(msgs.Message)) float64 {
 				r := newRig(t, h.edits...)
 				r.ranges = nil // from here on, only the hazard's own scans count
@@ -118,9 +119,11 @@ func TestNoExtremeValueLetsMotionThrough(t *testing.T) {
 				}
 				r.core.Markers(r.now)
 				require.False(t, math.IsNaN(r.out.Linear.X+r.out.Angular.Z))
+				why = r.decision.Packet().Violations
 				return r.out.Linear.X
 			}
 			require.Zero(t, forward(func(msgs.Message) {}))
+			require.Regexp(t, `^(stopping|separation)_distance$`, strings.Join(why, " "), "nothing but the hazard stops it")
 			eachNumber(reflect.ValueOf(h.message(newRig(t, h.edits...))), "", func(path string, _ reflect.Value) {
 				for n, more := 0, true; more; n++ {
 					var value string

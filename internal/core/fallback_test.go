@@ -2,14 +2,13 @@ package core_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"motionshield/internal/testfile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
 )
@@ -270,15 +269,13 @@ func TestIncompleteProfileHoldsTheBase(t *testing.T) {
 
 func TestFactFromATopicAndReload(t *testing.T) {
 	write := func(limit, topic string) string {
-		path := filepath.Join(t.TempDir(), "policy.yaml")
-		require.NoError(t, os.WriteFile(path, []byte(`
+		return testfile.Write(t, "policy.yaml", `
 include: [drive]
 facts:
   door: {type: enum, values: [shut, open], topic: `+topic+`, message: std_msgs/msg/String, field: data, max_age: 2}
 rules:
   - {name: door, on: [drive], when: door == "open", then: allow_with_constraints, cap: {speed: `+limit+`}, because: The door is open}
-`), 0o600))
-		return path
+`)
 	}
 	reload := func(r *rig, path string) error {
 		rules, err := policy.Load(path)

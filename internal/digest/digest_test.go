@@ -1,7 +1,6 @@
 package digest_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,16 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/digest"
+	"motionshield/internal/testfile"
 )
 
 const abc = "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" // FIPS 180-2
-
-func fileOf(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
 
 func TestPublishedVectors(t *testing.T) {
 	assert.Equal(t, abc, digest.Of(nil, []byte("abc")))
@@ -28,7 +21,7 @@ func TestPublishedVectors(t *testing.T) {
 }
 
 func TestKeysAndDigestsAsPeopleSaveThem(t *testing.T) {
-	key, err := digest.ReadKey(fileOf(t, "\ufeff0123456789abcdef\r\n\r\n"))
+	key, err := digest.ReadKey(testfile.Write(t, "key", "\ufeff0123456789abcdef\r\n\r\n"))
 	require.NoError(t, err)
 	assert.Equal(t, "0123456789abcdef", string(key))
 
@@ -39,9 +32,9 @@ func TestKeysAndDigestsAsPeopleSaveThem(t *testing.T) {
 
 func TestABadKeyIsNeverTakenForNoKey(t *testing.T) {
 	for cause, path := range map[string]string{
-		"has 0 bytes":  fileOf(t, "\n"),
-		"has 15 bytes": fileOf(t, "0123456789abcde"),
-		"larger than":  fileOf(t, strings.Repeat("k", 4097)),
+		"has 0 bytes":  testfile.Write(t, "key", "\n"),
+		"has 15 bytes": testfile.Write(t, "key", "0123456789abcde"),
+		"larger than":  testfile.Write(t, "key", strings.Repeat("k", 4097)),
 		"no such file": filepath.Join(t.TempDir(), "absent"),
 	} {
 		_, err := digest.ReadKey(path)

@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	"motionshield/internal/geom"
 	"motionshield/internal/shareddata"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/msgs"
 )
 
@@ -26,10 +26,7 @@ const (
 
 func load(t *testing.T, yaml, picture string) (*Grid, error) {
 	t.Helper()
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "m.yaml"), []byte(yaml), 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "m.img"), []byte(picture), 0o600))
-	return Load(filepath.Join(dir, "m.yaml"))
+	return Load(filepath.Join(testfile.Folder(t, map[string]string{"m.yaml": yaml, "m.img": picture}), "m.yaml"))
 }
 
 func edited(from, to string) string { return strings.Replace(sampleYAML, from, to, 1) }

@@ -12,6 +12,7 @@ import (
 
 	"motionshield/internal/pin"
 	"motionshield/internal/profile"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/policy"
 )
 
@@ -41,11 +42,7 @@ func (r robot) with(t *testing.T, file, old, replacement string) robot {
 
 func (r robot) load(t *testing.T) (*profile.Profile, *policy.Policy) {
 	t.Helper()
-	dir := t.TempDir()
-	for name, text := range r {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	}
-	prof, err := profile.Load(filepath.Join(dir, "robot.yaml"))
+	prof, err := profile.Load(filepath.Join(testfile.Folder(t, r), "robot.yaml"))
 	require.NoError(t, err)
 	pol, err := policy.Load(prof.PolicyName())
 	require.NoError(t, err)
@@ -64,10 +61,8 @@ func (r robot) pin(t *testing.T, key string) string {
 
 func (r robot) check(t *testing.T, pinned, key string) error {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "robot.pin")
-	require.NoError(t, os.WriteFile(path, []byte(pinned), 0o600))
 	prof, pol := r.load(t)
-	_, err := pin.Check(path, prof, pol, []byte(key))
+	_, err := pin.Check(testfile.Write(t, "robot.pin", pinned), prof, pol, []byte(key))
 	return err
 }
 

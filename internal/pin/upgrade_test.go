@@ -2,8 +2,6 @@ package pin
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +11,7 @@ import (
 
 	"motionshield/config"
 	"motionshield/internal/profile"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/policy"
 )
 
@@ -50,10 +49,8 @@ func checked(t *testing.T, pinned Pin, text string) error {
 	t.Helper()
 	saved, err := yaml.Marshal(pinned)
 	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "rover.pin")
-	require.NoError(t, os.WriteFile(path, saved, 0o600))
 	prof, pol := loaded(t, text)
-	_, err = Check(path, prof, pol, []byte(upgradeKey))
+	_, err = Check(testfile.Write(t, "rover.pin", string(saved)), prof, pol, []byte(upgradeKey))
 	return err
 }
 

@@ -25,9 +25,10 @@ func TestOneThreadIsSlack(t *testing.T) {
 	count := map[string]int{}
 	for _, thread := range threads {
 		slack, err := os.ReadFile("/proc/" + thread.Name() + "/timerslack_ns")
-		if os.IsPermission(err) {
+		if os.IsPermission(err) && os.Getenv("CI") == "" {
 			t.Skip("reading another thread's slack takes CAP_SYS_NICE")
 		}
+		require.NotErrorIs(t, err, os.ErrPermission)
 		count[string(slack)]++
 	}
 	assert.Equal(t, 1, count["10000000\n"], count)

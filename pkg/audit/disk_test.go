@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"motionshield/internal/testfile"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,12 +99,11 @@ func TestEveryCutOfTheLastWriteIsSurvived(t *testing.T) {
 	require.NoError(t, err)
 
 	for cut := 0; cut < len(whole); cut += 13 {
-		dir := t.TempDir()
 		kept := len(whole) - 1 - cut
-		require.NoError(t, os.WriteFile(filepath.Join(dir, segmentName(1)), whole[:kept], 0o600))
-		if report, err := Read(dir, Trust{}, nil); err == nil {
-			require.Empty(t, report.Findings, "kept %d bytes", kept)
-		}
+		dir := testfile.Folder(t, map[string]string{segmentName(1): string(whole[:kept])})
+		report, err := Read(dir, Trust{}, nil)
+		require.Equal(t, kept < bytes.IndexByte(whole, '\n'), err != nil, "kept %d bytes: only a record without a whole entry is refused", kept)
+		require.Empty(t, report.Findings, "kept %d bytes", kept)
 		r := newRig(t, Options{Dir: dir})
 		r.finish()
 		require.Len(t, r.intact(KindGap), min(kept, 1), "kept %d bytes", kept)

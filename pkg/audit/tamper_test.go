@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"motionshield/internal/testfile"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -161,8 +163,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(text)
 	f.Add(text[:len(text)/2])
 	f.Fuzz(func(t *testing.T, text []byte) {
-		dir := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(dir, segmentName(1)), text, 0o600))
+		dir := testfile.Folder(t, map[string]string{segmentName(1): string(text)})
 		if entries, report, err := read(t, dir, original.Head); err == nil && len(report.Findings) == 0 {
 			require.Equal(t, written, entries)
 		}

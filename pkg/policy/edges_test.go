@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"motionshield/internal/testfile"
 	"motionshield/pkg/policy"
 )
 
@@ -95,9 +96,8 @@ func TestComparingEnumsCountsTowardsTheSizeLimit(t *testing.T) {
 }
 
 func TestAFileIsIncludedOnceUnderAnySpelling(t *testing.T) {
-	dir := t.TempDir()
+	dir := testfile.Folder(t, map[string]string{"a.yaml": "rules: [{name: r, then: deny}]"})
 	t.Chdir(dir)
-	require.NoError(t, os.WriteFile("a.yaml", []byte("rules: [{name: r, then: deny}]"), 0o600))
 	require.NoError(t, os.WriteFile("main.yaml", []byte("include: [a.yaml, "+filepath.Join(dir, "a.yaml")+"]"), 0o600))
 	p, err := policy.Load("main.yaml")
 	require.NoError(t, err)

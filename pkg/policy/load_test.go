@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/config"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/facts"
 	"motionshield/pkg/policy"
 )
@@ -144,12 +144,7 @@ func TestWhatTheEngineCannotEnforceIsRefused(t *testing.T) {
 }
 
 func writeFiles(t *testing.T, files map[string]string) (main string) {
-	dir := t.TempDir()
-	for name, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
-	}
-	return filepath.Join(dir, "main.yaml")
+	return filepath.Join(testfile.Folder(t, files), "main.yaml")
 }
 
 func TestIncludes(t *testing.T) {

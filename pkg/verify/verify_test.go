@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/config"
+	"motionshield/internal/testfile"
 	"motionshield/pkg/policy"
 )
 
@@ -223,9 +223,7 @@ func TestLoadRefusesWhatFailsItsProofsOrCannotBeEnforced(t *testing.T) {
 		"rules: [{name: r, on: drive, when: speed < 1, then: allow}]": "gap: no rule gives drive a verdict, where speed is at least 1 m/s",
 		"rules: [{name: r, on: drvie, then: allow}]":                  `no action "drvie"`,
 	} {
-		path := filepath.Join(t.TempDir(), "policy.yaml")
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		_, err := Load(path)
+		_, err := Load(testfile.Write(t, "policy.yaml", text))
 		assert.ErrorContains(t, err, want)
 	}
 }
