@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -40,7 +41,14 @@ func Decode(name string, text []byte, into any) error {
 			return fmt.Errorf("%s: line %d: a second document starts here; keep one to a file", name, next.Line)
 		}
 	}
+	types := layout{}.add(reflect.TypeOf(into))
 	if errors.Is(err, io.EOF) {
+		var document yaml.Node
+		if types.hasWholeNumbers() && yaml.Unmarshal(text, &document) == nil {
+			if cut := types.fraction(document.Content[0], reflect.TypeOf(into)); cut != nil {
+				return fmt.Errorf("%s: line %d: expected a whole number, found `%s`", name, cut.Line, cut.Value)
+			}
+		}
 		return nil
 	}
 	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
@@ -51,7 +59,7 @@ func Decode(name string, text []byte, into any) error {
 		return fmt.Errorf("%s: %s", name, mishap)
 	}
 	message = unknownKey.ReplaceAllString(message, `unknown key "$1"`)
-	return fmt.Errorf("%s: %s", name, wrongType.ReplaceAllStringFunc(message, explainType))
+	return fmt.Errorf("%s: %s", name, wrongType.ReplaceAllStringFunc(message, types.explainType))
 }
 
 // savingMishap names what an editor or a paste has left at the line where reading failed, or at the one before.
@@ -73,26 +81,27 @@ func savingMishap(text []byte, message string) string {
 	return ""
 }
 
-func explainType(message string) string {
+func (l layout) explainType(message string) string {
 	parts := wrongType.FindStringSubmatch(message)
 	found := strings.TrimSpace(parts[2])
 	if found == "" {
 		found = map[string]string{"seq": "a list", "map": "keys with values"}[parts[1]]
 	}
-	if _, err := strconv.ParseFloat(strings.Trim(found, "`"), 64); err == nil && parts[1] == "str" {
+	if unquoted := (yaml.Node{Kind: yaml.ScalarNode, Value: strings.Trim(found, "`")}); parts[1] == "str" &&
+		(unquoted.ShortTag() == "!!int" || unquoted.ShortTag() == "!!float") {
 		found += " in quotes"
 	}
 	wanted := "keys with values"
-	switch target := parts[3]; {
-	case strings.HasPrefix(target, "["):
+	switch kind := l[parts[3]].kind; {
+	case kind == reflect.Slice || kind == reflect.Array:
 		wanted = "a list"
-	case strings.HasPrefix(target, "float"):
+	case kind == reflect.Float32 || kind == reflect.Float64:
 		wanted = "a number"
-	case strings.Contains(target, "int"):
+	case isWhole(kind):
 		wanted = "a whole number"
-	case target == "bool":
+	case kind == reflect.Bool:
 		wanted = "true or false"
-	case target == "string":
+	case kind == reflect.String:
 		wanted = "text"
 	}
 	return "expected " + wanted + ", found " + found

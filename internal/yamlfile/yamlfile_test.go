@@ -1,6 +1,7 @@
 package yamlfile_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,11 +10,23 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gopkg.in/yaml.v3"
 
 	"motionshield/internal/yamlfile"
 )
 
+type seconds float64
+
+type checkpoint struct {
+	Priority *int `yaml:"rank"`
+	Wait     seconds
+}
+
 type robot struct {
+	Stops  []checkpoint
+	Named  map[string]checkpoint
+	Home   checkpoint `yaml:",inline"`
+	Free   yaml.Node
 	Name   string
 	Speed  float64
 	Wheels int
@@ -49,6 +62,8 @@ func TestFaultsNameTheirCauseAndLine(t *testing.T) {
 		"speed: fast":                  "f: line 1: expected a number, found `fast`",
 		"speed: '1.5'":                 "expected a number, found `1.5` in quotes",
 		"wheels: {a: b}":               "expected a whole number, found keys with values",
+		"wait: 2s":                     "expected a number, found `2s`",
+		"stops: [1]":                   "expected keys with values, found `1`",
 		"armed: 2":                     "expected true or false, found `2`",
 		"name: [a]":                    "expected text, found a list",
 		"topics: scan":                 "expected a list, found `scan`",
@@ -56,6 +71,21 @@ func TestFaultsNameTheirCauseAndLine(t *testing.T) {
 	} {
 		assert.ErrorContains(t, yamlfile.Decode("f", []byte(text), &robot{}), want)
 	}
+}
+
+func TestAFractionIsNeverCutToAWholeNumber(t *testing.T) {
+	for _, text := range []string{
+		"\nwheels: %s", "\nrank: %s", "stops:\n- {wait: 0.5, rank: %s}", "named:\n  a: {rank: %s}", "\nspeed: &s %s\nwheels: *s",
+		"\nfree: &f {rank: %s}\nstops: [{<<: *f}]", "\nfree: &f {rank: %s}\nstops: [{<<: [*f]}]",
+	} {
+		assert.EqualError(t, yamlfile.Decode("f", fmt.Appendf(nil, text, "1.9"), &robot{}), "f: line 2: expected a whole number, found `1.9`", text)
+		assert.NoError(t, yamlfile.Decode("f", fmt.Appendf(nil, text, "2.0"), &robot{}), text)
+	}
+	assert.NoError(t, yamlfile.Decode("f", []byte("{speed: 1.9, wait: 1.9, free: {line: 1.9, wheels: 1.9}}"), &robot{}))
+}
+
+func TestOnlyANumberIsSaidToBeInQuotes(t *testing.T) {
+	assert.EqualError(t, yamlfile.Decode("f", []byte("speed: NaN"), &robot{}), "f: line 1: expected a number, found `NaN`")
 }
 
 func TestReadTakesUpToTheLimit(t *testing.T) {
