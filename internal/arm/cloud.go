@@ -31,7 +31,9 @@ type cloud struct {
 	sightings
 
 	obstacles, unseen, ownShadow clearance.Subject
-	viewless                     bool // the latest cloud did not tell where its camera is
+	hidden                       *solid.Points // the edge of ownShadow
+	eye                          geom.Vec3     // where the camera is
+	viewless                     bool          // the latest cloud did not tell where its camera is
 	// doubts counts the clouds that turned out to be misplaced. Each voids what has been seen.
 	doubts atomic.Int64
 
@@ -53,6 +55,7 @@ type reducedCloud struct {
 	obstacles    *solid.Points
 	unseen       sight.Unseen
 	root, camera string
+	eye          geom.Vec3
 	viewless     bool
 }
 
@@ -75,6 +78,7 @@ func (m *Machine) reduceCloud(cdr []byte) func(machine.Now) {
 			c.obstacles, c.viewless = clearance.Cloud(m.cell.body, c.Topic, reduced.obstacles), reduced.viewless
 			c.unseen = clearance.Cloud(m.cell.body, "unseen space", reduced.unseen.Rest)
 			c.ownShadow = clearance.Cloud(m.cell.body, "the arm's own shadow", reduced.unseen.OwnShadow)
+			c.hidden, c.eye = reduced.unseen.OwnShadow, reduced.eye
 			c.Accept(header.Stamp.Duration())
 		}
 		m.Redecide(now)
@@ -106,6 +110,7 @@ func (c *cloud) reduce(cdr []byte, frames *perception.Frames) (reduced reducedCl
 	if across > maxVoxelsAcross {
 		return reduced, errors.New("arm.cloud.voxel is too small for an arm of this reach")
 	}
+	reduced.eye = camera.Pose.At
 	c.view.Begin(camera.Pose)
 	centres, detected, valid := c.voxels(&layout, &origin.Pose, &then, across)
 	if valid == 0 {

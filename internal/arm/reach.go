@@ -46,6 +46,7 @@ type reach struct {
 	fastest clearance.Fastest
 	fixed   [2]*fixedGaps // as a plain motion, and as a retreat
 
+	advice string      // how to uncover what the arm has stopped for
 	people []personGap // of the last plain measure
 	memos  struct {
 		objects, risky, cloud, unseen clearance.Memo

@@ -36,7 +36,7 @@ func (r *reach) stopShortOfOwnShadow(e evidence) {
 	}
 	const because = "The way ahead has been hidden from the camera by the arm itself"
 	if rate < leastShadowRate*min(1, r.demand.StoppableRate(10)) {
-		e.Refuse(unseenRule, because+"; move another way first, or vouch for the space in arm.cloud.clear")
+		e.Refuse(unseenRule, r.advise(because, &first))
 		e.Counterexample(r.place(&first))
 	} else if rate < 1 {
 		e.Limit(unseenRule, because, e.gate.Slot("speed"), rate*r.fastest.Speed)

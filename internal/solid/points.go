@@ -96,6 +96,13 @@ func (p *Points) ToCapsule(c *Capsule, horizon float64) (float64, geom.Vec3) {
 	return s.distance - c.Radius - p.radius, c.Nearest(s.nearest)
 }
 
+// Nearest is the centre that is nearest to a point. There must be one.
+func (p *Points) Nearest(point geom.Vec3) geom.Vec3 {
+	s := search{Points: p, capsule: &Capsule{A: point, B: point}, middle: point, distance: math.Inf(1)}
+	s.visit(0)
+	return s.nearest
+}
+
 // search measures from a capsule's axis to the centres.
 type search struct {
 	*Points

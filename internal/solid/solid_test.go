@@ -66,6 +66,9 @@ func TestPointsFindTheNearest(t *testing.T) {
 			toA = min(toA, centre.Sub(c.A).Len()-0.02)
 		}
 		require.Equal(t, toA < 0.7, points.AnyWithin(c.A, 0.7))
+		if size > 0 {
+			require.InDelta(t, toA, points.Nearest(c.A).Sub(c.A).Len()-0.02, 1e-12)
+		}
 		got, _ := points.ToCapsule(&c, 0.5)
 		require.InDelta(t, want, got, 1e-12)
 	}
