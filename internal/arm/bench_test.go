@@ -186,50 +186,77 @@ func level(r *rig) *msgs.JointTrajectory {
 	return trajectory
 }
 
-// A step is a new detection of a board that the arm has begun to slide along, inside its margin. It is up to 1 mm off, and tilted by
-// up to 2 mrad away from the move, or either way. A tilt towards it pauses the arm.
+// swing turns the first joint alone.
+func swing(r *rig) *msgs.JointTrajectory {
+	return glide(r.profile.Arm.Joints, r.Position, append([]float64{1.5}, make([]float64, len(r.Position)-1)...), 100)
+}
+
+// ceiling is a board 5 mm over the arm's highest point.
+func (r *rig) ceiling() msgs.Detection3D {
+	body, top := r.Core.Arm().Model().Body, 0.0
+	posture := body.Place(r.Position, nil)
+	for i := range body.Parts {
+		top = max(top, -body.Parts[i].Over(&posture[body.Parts[i].Frame], &solid.Plane{Normal: geom.Vec3{Z: -1}}, true))
+	}
+	return armsim.Detection("shelf", [3]float64{0, 0, top + 0.055}, [3]float64{4, 4, 0.1})
+}
+
+// slide times steps that are each a new detection of a board, which the arm has begun to slide along inside its margin.
+// The board is up to 1 mm off, and tilted by an angle between two. It returns the arm's state after them.
+func (r *rig) slide(b *testing.B, board msgs.Detection3D, move *msgs.JointTrajectory, least, most float64) string {
+	random, lists := rand.New(rand.NewPCG(4, 4)), make([][]byte, 64)
+	r.profile.DeadMan.Timeout, r.profile.Arm.MaxHold, r.Objects = 1e6, 1e6, []msgs.Detection3D{board} // the steps send no heartbeat
+	r.settle()
+	require.Contains(b, r.Core.Arm().Propose(r.Now(), "", move, false).Reason(), "slow_retreat")
+	r.Run(seconds(0.5))
+	for i := range lists {
+		seen, tilt := board, least+(most-least)*random.Float64()
+		seen.Bbox.Center.Position.Z += 0.001 * random.Float64()
+		seen.Bbox.Center.Orientation = msgs.Quaternion{X: math.Sin(tilt / 2), W: math.Cos(tilt / 2)}
+		lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: []msgs.Detection3D{seen}})
+	}
+	input, now := r.input("objects"), r.Now()
+	r.OnRecord = nil
+	for step := 0; b.Loop(); step++ {
+		now.Mono, now.ROS = now.Mono+machine.TickPeriod, now.ROS+1
+		input.Deliver(now, lists[step%len(lists)])
+	}
+	return r.Core.Arm().Status(now).State
+}
+
+// A tilt towards the move pauses the arm.
 func BenchmarkMonitorSliding(b *testing.B) {
-	const overForearm, underFingers = 0.664, 0.24
-	swing := func(r *rig) *msgs.JointTrajectory {
-		return glide(r.profile.Arm.Joints, pose(), []float64{1, 0, 0, 0, 0, 0}, 100)
+	table := func(*rig) msgs.Detection3D {
+		return armsim.Detection("shelf", [3]float64{1.2, 0, 0.24}, [3]float64{1.8, 2, 0.1})
 	}
 	for _, c := range []struct {
-		name         string
-		move         func(*rig) *msgs.JointTrajectory
-		height       float64
-		least, tilts float64
+		name        string
+		move        func(*rig) *msgs.JointTrajectory
+		board       func(*rig) msgs.Detection3D
+		least, most float64
+		goesOn      bool
 	}{
-		{"a swing under a ceiling that shifts", swing, overForearm, 0, 0},
-		{"a swing under a ceiling that tilts away", swing, overForearm, 0, 0.002},
-		{"a swing under a ceiling that tilts either way", swing, overForearm, -0.002, 0.004},
-		{"four joints over a table that shifts", level, underFingers, 0, 0},
-		{"four joints over a table that tilts away", level, underFingers, 0, -0.002},
+		{"a swing under a ceiling that shifts", swing, (*rig).ceiling, 0, 0, true},
+		{"a swing under a ceiling that tilts away", swing, (*rig).ceiling, 0, 0.002, true},
+		{"a swing under a ceiling that tilts either way", swing, (*rig).ceiling, -0.002, 0.002, false},
+		{"four joints over a table that shifts", level, table, 0, 0, true},
+		{"four joints over a table that tilts away", level, table, -0.002, 0, true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			r, random, lists := start(b), rand.New(rand.NewPCG(4, 4)), make([][]byte, 64)
-			r.Objects = []msgs.Detection3D{armsim.Detection("shelf", [3]float64{1.2, 0, c.height}, [3]float64{2.2, 2, 0.1})}
-			if c.height == underFingers {
-				r.Objects[0].Bbox.Size.X = 1.8
-			}
-			r.profile.DeadMan.Timeout, r.profile.Arm.MaxHold = 1e6, 1e6 // the steps below send no heartbeat
-			r.settle()
-			require.Contains(b, r.Core.Arm().Propose(r.Now(), "", c.move(r), false).Reason(), "slow_retreat")
-			r.Run(seconds(0.5))
-			r.OnRecord = nil
-			for i := range lists {
-				seen, tilt := r.Objects[0], c.least+c.tilts*random.Float64()
-				seen.Bbox.Center.Position.Z += 0.001 * random.Float64()
-				seen.Bbox.Center.Orientation = msgs.Quaternion{X: math.Sin(tilt / 2), W: math.Cos(tilt / 2)}
-				lists[i] = msgs.Append(nil, &msgs.Detection3DArray{Header: r.Header(), Detections: []msgs.Detection3D{seen}})
-			}
-			input, now := r.input("objects"), r.Now()
-			for step := 0; b.Loop(); step++ {
-				now.Mono, now.ROS = now.Mono+machine.TickPeriod, now.ROS+1
-				input.Deliver(now, lists[step%len(lists)])
-			}
-			status := r.Core.Arm().Status(now)
-			require.Equal(b, c.least == 0, status.State == "slowed", status.Message)
+			r := start(b)
+			require.Equal(b, c.goesOn, r.slide(b, c.board(r), c.move(r), c.least, c.most) == "slowed")
 		})
+	}
+	for _, c := range meshedArms() {
+		for _, tilt := range []float64{0, 0.002} {
+			b.Run(fmt.Sprint(c.name, " under a ceiling that shifts and tilts by ", tilt), func(b *testing.B) {
+				r := c.start(b)
+				if c.name == "Panda" { // whose joints cannot all be at zero
+					r.Position, r.Controller.Position = pandaReady(), pandaReady()
+				}
+				require.Equal(b, tilt == 0, r.slide(b, r.ceiling(), swing(r), -tilt, tilt) == "slowed")
+			})
+		}
 	}
 }
 
@@ -304,30 +331,40 @@ func laps(points []msgs.JointTrajectoryPoint, count int) []msgs.JointTrajectoryP
 	return all
 }
 
+type meshedArm struct {
+	name, description string
+	joints            int
+	scale             float64 // of its reach, to a Panda's
+}
+
+func meshedArms() []meshedArm {
+	return []meshedArm{
+		{"Panda", "panda_description/urdf/panda.urdf", 7, 1}, {"UR5", "ur_description/urdf/ur5_robot.urdf", 6, 1},
+		{"UR10", "ur_description/urdf/ur10_robot.urdf", 6, 1.4}, {"SO-101", "so_arm_description/urdf/so101.urdf", 5, 0.5},
+	}
+}
+
+func (c meshedArm) start(b *testing.B) *rig {
+	p := tracked(b, meshed(b, "package://example-robot-data/robots/"+c.description, nil))
+	path, err := urdf.NewLocator("", nil).Find(p.Arm.URDF)
+	require.NoError(b, err)
+	robot, err := urdf.Load(path)
+	require.NoError(b, err)
+	for _, link := range robot.Links {
+		if link.Joint.Moves() && len(p.Arm.Joints) < c.joints {
+			p.Arm.Joints, p.Arm.MaxAcceleration = append(p.Arm.Joints, link.Joint.Name), append(p.Arm.MaxAcceleration, 15)
+		}
+	}
+	p.Frames.Base = robot.Links[0].Name
+	return watch(b, p, "", make([]float64, c.joints))
+}
+
 // Each arm makes 20 seeded moves of 100 points, each among 20 boxes of its own. The time is their mean.
 // A slow move that starts within a margin counts too, and is checked as a retreat.
 func BenchmarkAdmitMeshes(b *testing.B) {
-	for _, c := range []struct {
-		name, description string
-		joints            int
-		scale             float64
-	}{
-		{"Panda", "panda_description/urdf/panda.urdf", 7, 1}, {"UR5", "ur_description/urdf/ur5_robot.urdf", 6, 1},
-		{"UR10", "ur_description/urdf/ur10_robot.urdf", 6, 1.4}, {"SO-101", "so_arm_description/urdf/so101.urdf", 5, 0.5},
-	} {
+	for _, c := range meshedArms() {
 		b.Run(c.name, func(b *testing.B) {
-			p := tracked(b, meshed(b, "package://example-robot-data/robots/"+c.description, nil))
-			path, err := urdf.NewLocator("", nil).Find(p.Arm.URDF)
-			require.NoError(b, err)
-			robot, err := urdf.Load(path)
-			require.NoError(b, err)
-			for _, link := range robot.Links {
-				if link.Joint.Moves() && len(p.Arm.Joints) < c.joints {
-					p.Arm.Joints, p.Arm.MaxAcceleration = append(p.Arm.Joints, link.Joint.Name), append(p.Arm.MaxAcceleration, 15)
-				}
-			}
-			p.Frames.Base = robot.Links[0].Name
-			r, random := watch(b, p, "", make([]float64, c.joints)), rand.New(rand.NewPCG(3, 3))
+			r, random := c.start(b), rand.New(rand.NewPCG(3, 3))
 			const scenes = 20
 			var total, slowest time.Duration
 			for range scenes {

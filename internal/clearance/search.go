@@ -199,10 +199,12 @@ func (s *Search) refine(p *pair, here *sample, st stretch, travel float64) float
 	s.work += fineWork
 	gap, at := s.subject.gap(*p, here, enough)
 	outside, _ := s.subject.(*Outside)
+	bound := gap - travel
 	if s.hemmed && gap < min(enough, hullRange) && !outside.isByHulls(*p) {
 		*p = outside.byHulls(*p)
 		travel = dot(s.levers[p.mover], here.moved)
 		gap, at = s.subject.gap(*p, here, enough)
+		bound = max(bound, gap-travel)
 	}
 	if gap < min(s.measured, enough, s.Horizon+precision/2) {
 		s.measured, s.settles = gap, min(s.Horizon, gap-precisionAt(gap))
@@ -214,7 +216,7 @@ func (s *Search) refine(p *pair, here *sample, st stretch, travel float64) float
 	}
 	if outside != nil && gap > s.settles && travel > slideRatio*(gap-s.settles) {
 		side := outside.Things[p.target].Side(outside.Things[p.target].Away(at))
-		return max(gap-travel, s.over(outside, *p, &side, s.samples.chord(st, st.from), gap-s.settles))
+		return max(bound, s.over(outside, *p, &side, s.samples.chord(st, st.from), gap-s.settles))
 	}
-	return gap - travel
+	return bound
 }

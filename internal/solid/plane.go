@@ -67,10 +67,17 @@ func (c *Cover) Parting(pose *geom.Pose3, box *Box, near geom.Vec3, enough float
 	if height = c.Over(pose, &best, surface); height >= enough {
 		return best, height
 	}
+	lowest := geom.Vec3{} // one point rules out most sides, and a fine surface takes long to search
+	if surface = surface && c.hulls.balls != nil; surface {
+		_, lowest = c.overSurface(pose, &best)
+	}
 	edges, axis := &box.Pose.Axes, pose.Axes.Apply(c.Whole.B.Sub(c.Whole.A))
 	for _, way := range [...]geom.Vec3{edges.X, edges.Y, edges.Z, edges.X.Cross(axis), edges.Y.Cross(axis), edges.Z.Cross(axis)} {
 		for sense := 1.0; sense >= -1 && height < enough && way.Len() > 1e-9; sense -= 2 {
 			side := box.Side(way.Scale(sense / way.Len()))
+			if surface && lowest.Dot(side.Normal)-side.Level <= height {
+				continue
+			}
 			if here := c.Over(pose, &side, surface); here > height {
 				best, height = side, here
 			}
