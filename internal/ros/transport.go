@@ -40,10 +40,13 @@ const (
 
 	discoveryGroup = "239.255.0.1" // DDS's own multicast address
 
-	// The buffer gives a map, or a cloud from another computer, room to arrive. Linux grants at most net.core.rmem_max.
+	// The receive buffer gives a map, or a cloud from another computer, room to arrive. Linux holds up to 208 KiB for
+	// a computer that has gone out of reach, which is all of the usual send buffer: every publish would then block.
+	// It grants twice net.core.rmem_max or wmem_max at most.
 	unsharedProfile = `<dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"><profiles>
   <transport_descriptors><transport_descriptor>
-    <transport_id>udp</transport_id><type>UDPv4</type><receiveBufferSize>4194304</receiveBufferSize>%s
+    <transport_id>udp</transport_id><type>UDPv4</type>%s
+    <sendBufferSize>1048576</sendBufferSize><receiveBufferSize>4194304</receiveBufferSize>
   </transport_descriptor></transport_descriptors>
   <participant profile_name="unshared" is_default_profile="true"><rtps>
     <userTransports><transport_id>udp</transport_id></userTransports>

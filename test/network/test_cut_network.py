@@ -21,6 +21,18 @@ node.create_timer(0.05, lambda: publisher.publish(Twist(linear=Vector3(x=0.1))))
 rclpy.spin(node)
 """
 
+WATCHER = """
+import rclpy
+from geometry_msgs.msg import Twist
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+rclpy.init()
+node = rclpy.create_node("watcher")
+for kind, topic in [(Twist, "cmd_vel"), (String, "shield/decision"), (MarkerArray, "shield/markers")]:
+    node.create_subscription(kind, topic, lambda _, topic=topic: print(topic, flush=True), 10)
+rclpy.spin(node)
+"""
+
 
 class Laptop:
     """A second network namespace, whose only link is to this one."""
@@ -40,6 +52,11 @@ class Laptop:
             ip("route replace default dev laptop", self.enter)
             while "state UP" not in ip("link show robot") or "state UP" not in ip("link show laptop", self.enter):
                 time.sleep(0.05)
+
+    def vanish(self):
+        """As out of radio range: the link stays up, and what is sent there waits in the sender's socket."""
+        ip("address flush dev laptop", self.enter)
+        ip("neighbour flush dev robot")
 
 
 def ip(arguments, enter=()):
@@ -79,6 +96,20 @@ def test_the_robot_stops_while_the_network_is_cut_and_then_carries_on(laptop, tm
         assert all(map(is_zero, robot.outputs.take(25)))
         laptop.plug("up")
         robot.outputs.next(lambda output: output == twist(0.1))
+
+
+def test_the_robot_drives_on_when_a_watching_laptop_vanishes(laptop, tmp_path):
+    with Graph(tmp_path) as graph:
+        robot = Burger(graph)
+        robot.planner.rate = 200
+        robot.start_shield()
+        watcher = graph.start(*laptop.enter, sys.executable, "-c", WATCHER)
+        robot.drive(0.1)
+        for topic in ["cmd_vel", "decision", "markers"]:
+            watcher.await_output(topic)
+        laptop.vanish()
+        assert twist(0.1) in robot.outputs.take(1000)[-100:]
+        assert "heartbeat ended" not in robot.dead_man.output()
 
 
 def test_nodes_told_to_stay_on_their_computer_do(laptop, tmp_path):
