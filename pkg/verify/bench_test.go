@@ -44,7 +44,7 @@ func Benchmark500Rules(b *testing.B) {
 func BenchmarkComparison(b *testing.B) {
 	for _, s := range shapes() {
 		for _, e := range edits() {
-			for _, rules := range []int{200, 1990} {
+			for _, rules := range []int{190, 1900} {
 				b.Run(fmt.Sprintf("%s/%s/%d", s.name, e.name, rules), func(b *testing.B) {
 					old, current := e.of(b, s, rules)
 					for b.Loop() {
