@@ -75,7 +75,6 @@ func (m *Machine) settleFingers(now machine.Now) {
 	if !g.busy || g.answer == nil {
 		return
 	}
-	g.pressing = g.pressing || g.started && g.answer.result.Stalled
 	if g.closing == nil || g.pressing || !m.shortOfAim() {
 		g.busy = false
 		m.sink.Announce(now, "") // the client may lift at once, so the dead man must first know to keep the grip

@@ -179,6 +179,23 @@ func TestAGripperThatIsSlowToStartStillHalts(t *testing.T) {
 	}
 }
 
+func TestAStallFromBeforeTheFingersStartedIsNoGrip(t *testing.T) {
+	for name, halt := range halts() {
+		for _, halted := range []bool{true, false} {
+			r := start(t)
+			r.offer("block")
+			r.Hesitates, r.Impatient = seconds(0.5), true
+			goal := grasp(r)
+			if r.Run(seconds(0.55)); !halted {
+				r.succeeds(goal)
+			}
+			halt(r)
+			r.settle()
+			assert.Equal(t, !halted, r.grips(), name)
+		}
+	}
+}
+
 func TestFingersThatWereTakenToPressHaltOnceTheyStart(t *testing.T) {
 	for _, stopped := range []bool{true, false} {
 		r := start(t)

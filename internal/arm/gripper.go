@@ -149,6 +149,7 @@ func (m *Machine) command(now machine.Now, command msgs.Message) {
 		if a.succeeded, g.answer = end.Succeeded, a; !end.Accepted {
 			g.closing = nil
 		}
+		g.pressing = g.pressing || g.started && a.result.Stalled
 		m.superviseGripper(now)
 	})
 }

@@ -18,6 +18,7 @@ type Gripper struct {
 
 	Squeezes      bool          // it reports no result while it presses on something
 	GoalTolerance float64       // it reports success this far from the goal
+	Impatient     bool          // it reports a stall for fingers that have yet to start
 	Hesitates     time.Duration // before it next moves
 }
 
@@ -30,7 +31,7 @@ func (g *Gripper) moveFingers() *msgs.GripperCommandResult {
 		g.Fingers = max(g.Fingers-stride, min(stop, g.Fingers+stride))
 	}
 	reached := math.Abs(g.Fingers-g.FingersTo) <= g.GoalTolerance
-	if reached || g.Fingers == stop && !g.Squeezes {
+	if reached || g.Fingers == stop && !g.Squeezes || g.Hesitates > 0 && g.Impatient {
 		return &msgs.GripperCommandResult{Position: g.Fingers, Stalled: !reached, ReachedGoal: reached}
 	}
 	return nil

@@ -6,6 +6,7 @@ import json
 import time
 
 import yaml
+from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory, GripperCommand
 from harness import LATCHED, ROOT, TIMEOUT, merged, until
 from rclpy.action import ActionClient, ActionServer
@@ -176,7 +177,8 @@ class Arm:
 
         def succeeds():
             with contextlib.suppress(AssertionError):
-                return (send() if send else self.follow(move(0.0, 0.1))).result(timeout=3).status == 4
+                goal = send() if send else self.follow(move(0.0, 0.1))
+                return goal.result(timeout=3).status == GoalStatus.STATUS_SUCCEEDED
             return False
 
         self.shield.await_output("idle")

@@ -1,5 +1,6 @@
 """The live shield between an rclpy action client and an rclpy trajectory controller."""
 
+import json
 import random
 import signal
 import time
@@ -7,7 +8,8 @@ import time
 import pytest
 from action_msgs.msg import GoalStatus
 from arm_peer import HOME, Arm, Controller, move
-from harness import until
+from harness import BEST_EFFORT, until
+from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 
@@ -81,11 +83,16 @@ def test_the_dead_man_keeps_a_grip(arm):
     assert (arm.controller.finger, arm.controller.finger_goal) == (0.02, 0)
 
 
-def test_a_cancel_brakes_on_the_path(arm):
+def test_a_cancel_brakes_on_the_path_and_the_dead_man_hears_of_it_first(arm):
+    beats = arm.graph.listen(String, "shield/heartbeat", BEST_EFFORT, lambda message: json.loads(message.data))
     goal = start_long_move(arm)
+    beats.next()
+    cancelled = time.monotonic()
     goal.cancel()
     assert goal.result().status == GoalStatus.STATUS_CANCELED
     await_stop_short(arm)
+    announced = beats.next(lambda beat: "pending" in beat, since=cancelled)
+    assert list(announced["wills"]) == [announced["pending"]] == ["/arm_controller/joint_trajectory"]
 
 
 def test_refusals_the_topic_and_the_gripper(arm):
