@@ -84,8 +84,15 @@ func (c *Client) Send(now machine.Now, goal, result msgs.Message, done func(mach
 // Cancel asks the server to end the current goal, and forgets it.
 func (c *Client) Cancel() {
 	if c.current != (msgs.UUID{}) {
-		c.sink.Call(c.name+"cancel_goal", &msgs.CancelGoalRequest{GoalInfo: msgs.GoalInfo{GoalID: c.current}}, func(machine.Now, []byte) {})
+		c.cancel(c.current)
 	}
+}
+
+// CancelAll asks the server to end every goal, and forgets the current one.
+func (c *Client) CancelAll() { c.cancel(msgs.UUID{}) }
+
+func (c *Client) cancel(id msgs.UUID) {
+	c.sink.Call(c.name+"cancel_goal", &msgs.CancelGoalRequest{GoalInfo: msgs.GoalInfo{GoalID: id}}, func(machine.Now, []byte) {})
 	c.Forget()
 }
 

@@ -2,7 +2,9 @@ package arm_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,6 +90,24 @@ func TestAKillBetweenAnyTwoMessagesStopsTheArmWithinItsLimits(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestAKillAmongRandomMovesStopsTheArmWithinItsLimits(t *testing.T) {
+	for seed := range uint64(30) {
+		r, random := start(t), rand.New(rand.NewPCG(seed, 3))
+		r.Delay = armsim.Step * time.Duration(random.IntN(25))
+		r.before(20+random.IntN(60), r.kill)
+		for pause := []float64{0.3, 0.05, 0.01}[seed%3]; !r.Killed; r.Run(seconds(pause * random.Float64())) {
+			if move := r.anyMove(random, 2+random.IntN(2)); random.IntN(2) == 0 {
+				r.Send("shielded_arm/joint_trajectory", &move.Trajectory)
+			} else if goal := r.Follow(move); random.IntN(3) == 0 {
+				goal.Cancel()
+			}
+		}
+		r.Run(seconds(1.5))
+		assert.True(t, r.still(), seed)
+		assert.LessOrEqual(t, r.topAcceleration, 1.02, seed)
 	}
 }
 

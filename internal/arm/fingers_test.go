@@ -227,3 +227,19 @@ func TestFingersThatCloseOnAfterTheControllersResultStillHalt(t *testing.T) {
 		assert.InDelta(t, 0.1, r.Fingers, 0.01, name)
 	}
 }
+
+func TestACommandThatTheControllerRefusesLeavesNoFingersClosing(t *testing.T) {
+	for _, gripping := range []bool{false, true} {
+		r := start(t)
+		r.offer("block")
+		r.Squeezes = true
+		grasp(r)
+		if r.Run(seconds(0.05)); gripping {
+			r.Run(seconds(0.6))
+		}
+		r.Absent = true
+		assert.Equal(t, msgs.GoalAborted, grasp(r).Wait())
+		r.settle()
+		assert.Equal(t, gripping, r.grips())
+	}
+}

@@ -115,6 +115,7 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 		goal.Finish(false, m.gripperState())
 		return
 	}
+	moving, _ := m.halt()
 	g.goal.Finish(false, m.gripperState())
 	g.busy, g.goal, g.answer, g.since, g.letGo, m.last = true, goal, nil, now, math.Inf(1), outcome{}
 	position, _ := m.fingers()
@@ -132,13 +133,13 @@ func (m *Machine) grip(now machine.Now, principal string, goal *action.Goal, ask
 		m.hold(closing.target)
 	}
 	record.Output = &msgs.GripperCommandGoal{Command: command}
-	m.command(now, record.Output)
+	m.command(now, record.Output, moving)
 	m.sink.Record(&record)
 }
 
 // command keeps the dead man's will right at each instant. A grasp's will comes first, since it halts whatever the
 // fingers were doing; any other comes after, since it would loosen the grip that is still held.
-func (m *Machine) command(now machine.Now, command msgs.Message) {
+func (m *Machine) command(now machine.Now, command msgs.Message, moving bool) {
 	g, a := m.gripper, &answer{result: *m.gripperState()}
 	if g.closing != nil {
 		m.sink.Announce(now, "")
@@ -147,7 +148,9 @@ func (m *Machine) command(now machine.Now, command msgs.Message) {
 	}
 	g.client.Send(now, command, &a.result, func(now machine.Now, end action.Outcome) {
 		if a.succeeded, g.answer = end.Succeeded, a; !end.Accepted {
-			g.closing = nil
+			if g.closing = nil; moving { // the controller goes on with the command before
+				g.client.CancelAll()
+			}
 		}
 		g.pressing = g.pressing || g.started && a.result.Stalled
 		m.superviseGripper(now)
