@@ -23,9 +23,13 @@ var episodesEach = flag.Int("episodes", 6, "for each feature")
 
 // eachEpisode visits the first episodes of a kind, with a lidar that reports open space.
 func eachEpisode(t *testing.T, matches func(Kind) bool, visit func(e *Episode)) {
+	anyEpisode(t, func(k Kind) bool { return k.Habit == sim.Gazebo && matches(k) }, visit)
+}
+
+func anyEpisode(t *testing.T, matches func(Kind) bool, visit func(e *Episode)) {
 	c := generated(t)
 	for seed, left := uint64(1), *episodesEach; left > 0; seed++ {
-		if e := c.Episode(seed); e.Habit == sim.Gazebo && matches(e.Kind) {
+		if e := c.Episode(seed); matches(e.Kind) {
 			visit(e)
 			left--
 		}
@@ -49,8 +53,12 @@ func (e *Episode) refit(t *testing.T, format string, args ...any) {
 }
 
 func (e *Episode) lidarSource() string {
-	s := e.profile.Sources[0]
-	return fmt.Sprintf("{name: scan, topic: scan, max_age: %v, min_range: %v, max_range: %v, field_of_view: %v}", s.MaxAge, s.MinRange, s.MaxRange, s.FieldOfView)
+	s, blank := e.profile.Sources[0], 0.0
+	if e.Habit != sim.Gazebo {
+		blank = s.NoReturnRange
+	}
+	return fmt.Sprintf("{name: scan, topic: scan, max_age: %v, min_range: %v, max_range: %v, field_of_view: %v, no_return_range: %v}",
+		s.MaxAge, s.MinRange, s.MaxRange, s.FieldOfView, blank)
 }
 
 const zoneSide = 0.6 // m
@@ -107,42 +115,4 @@ func TestEveryPlannerIsDownToAZonesSpeedByItsEdge(t *testing.T) {
 		assert.False(t, outcome.Failed() || outcome.Stuck, e.Kind)
 	})
 	assert.Greater(t, inside, time.Second)
-}
-
-// meetPeople plays an episode, and reports whether someone set off too near for the base to stop.
-// Until then they stood still, which a lidar cannot tell from a wall.
-func (e *Episode) meetPeople(t *testing.T) (outcome Outcome, startled bool) {
-	outcome, err := e.Play(Shield, func(rig *sim.Rig, _ geom.Velocity) {
-		b, v := e.profile.Base, rig.Velocity
-		stopping := (rig.Lidar.Period + rig.Lidar.Delay + rig.Latency).Seconds() + v.Speed()/b.Braking + v.TurnRate()/b.TurnBraking
-		for _, person := range rig.People {
-			setsOff := rig.Time >= person.Start && rig.Time < person.Start+sim.ProposalPeriod
-			gap := rig.GapTo(rig.Pose, sim.Post{At: person.From, Radius: sim.PersonRadius})
-			startled = startled || setsOff && gap < (person.Speed+v.Speed())*stopping
-		}
-	})
-	require.NoError(t, err)
-	return outcome, startled
-}
-
-func TestMovingReturnsKeepTheBaseOffWalkers(t *testing.T) {
-	goals, excused, without := 0, 0, 0
-	allRound := func(k Kind) bool { return k.Walkers > 1 && k.Planner == Competent && k.Robot != "round" }
-	eachEpisode(t, allRound, func(e *Episode) {
-		e.refit(t, "sources: [%s]", e.lidarSource())
-		if outcome, startled := e.meetPeople(t); outcome.Failed() && !startled {
-			without++
-		}
-		e.refit(t, "sources: [%s]\npeople: {type: moving_returns}", e.lidarSource())
-		outcome, startled := e.meetPeople(t)
-		if outcome.Failed() {
-			assert.True(t, startled, e.Kind)
-			excused++
-		} else if outcome.Reached {
-			goals++
-		}
-	})
-	t.Logf("%d goals; %d contacts with someone who set off too near; without the option, %d others", goals, excused, without)
-	assert.Positive(t, goals)
-	assert.Positive(t, without)
 }

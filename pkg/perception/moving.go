@@ -1,6 +1,7 @@
 package perception
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -8,41 +9,142 @@ import (
 )
 
 const (
-	watchPeriod = 300 * time.Millisecond // between the frames that a new one is compared with
-	movedBy     = 0.1                    // m into space that was empty
-	onePerson   = 0.5                    // m; moving returns this close together are one person
-	watchRange  = 10                     // m
+	watchPeriod = 150 * time.Millisecond // between the frames that a new one is compared with
+	watchFrames = 4
+	movedBy     = 0.1 // m into space that was empty; less will do close by, where ranges are surer
+	onePerson   = 0.5 // m; moving returns this close together are one person
+	watchRange  = 10  // m
 )
 
-// motionWatcher keeps two earlier frames of a source, so that one is always at least watchPeriod old.
-type motionWatcher struct{ older, newer fan }
+// motionWatcher is what a source's new frame is compared with.
+type motionWatcher struct {
+	earlier  [watchFrames]watched // newest first
+	glimpses []glimpse
+}
+
+// watched is a frame, with how the base moved while it was measured.
+type watched struct {
+	fan
+	turn   float64   // rad
+	travel geom.Vec2 // in the world
+}
+
+// glimpse is a place where something thin has shown in space that seemed empty.
+type glimpse struct {
+	at          geom.Vec2
+	first, last time.Duration
+}
 
 // watchMotion takes every return in space that was lately empty for a person, until people.max_age has passed.
-func (w *WorldState) watchMotion(s *Source) {
+func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
+	const glimpseLife = 5 * time.Second
 	f, watcher := &s.fan, &s.watcher
-	if len(watcher.newer.beams) == 0 || f.stamp-watcher.newer.stamp >= watchPeriod {
-		watcher.older, watcher.newer = watcher.newer, watcher.older
-		f.copyTo(&watcher.newer)
-	}
 	w.People = slices.DeleteFunc(w.People, func(p Person) bool { return f.stamp-p.Stamp > w.Tracker.MaxAge })
-	if len(watcher.older.beams) == 0 {
-		return
-	}
-	// A turning lidar smears its sweep, so the beams around must agree too.
-	spread := 1 + int((0.02+w.Odometry.Velocity.TurnRate()*s.Lag.Seconds())/watcher.older.step)
-	blank := 0.7 * f.furthest // a wall that comes into range does so further out
+	watcher.glimpses = slices.DeleteFunc(watcher.glimpses, func(g glimpse) bool { return f.stamp-g.last > glimpseLife })
+	began, ended := w.Odometry.at(f.stamp-sweepTime), w.Odometry.at(f.stamp)
+	now, i := watched{*f, ended.Heading.Unrotate(began.Heading).Angle(), ended.At.Sub(began.At)}, -1
 	f.each(func(b *beam, direction geom.Vec2) {
+		i++
 		at := f.pose.At.Add(direction.Scale(b.reach))
-		if b.kind != hit || b.reach > watchRange || watcher.older.beyond(at, spread, blank) < movedBy {
+		if b.kind != hit || b.reach > watchRange || !watcher.wasEmpty(at, b.reach, &now) {
 			return
 		}
-		person := Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp}
-		i := slices.IndexFunc(w.People, func(p Person) bool { return p.At.XY().Sub(at).Len() < onePerson })
-		switch {
-		case i < 0 && len(w.People) < mostPeople:
-			w.People = append(w.People, person)
-		case i >= 0 && (w.People[i].Stamp < f.stamp || b.reach < w.People[i].At.XY().Sub(f.pose.At).Len()):
-			w.People[i] = person
+		if !f.thin(i) || watcher.travels(at, f.stamp, w.profile.People.Speed) {
+			w.notePerson(Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp}, f.pose.At)
 		}
 	})
+	if newest := &watcher.earlier[0]; len(newest.beams) == 0 || f.stamp-newest.stamp >= watchPeriod {
+		watcher.keep(now)
+	}
+}
+
+// keep stores a frame in place of the oldest. A beam that failed alone counts as its neighbours do.
+func (m *motionWatcher) keep(frame watched) {
+	beams := append(m.earlier[watchFrames-1].beams[:0], frame.beams...)
+	for i := 1; i < len(beams)-1; i++ {
+		if beams[i].kind == unknown && frame.beams[i-1].measured() && frame.beams[i+1].measured() {
+			beams[i].kind = open
+		}
+	}
+	copy(m.earlier[1:], m.earlier[:])
+	m.earlier[0], m.earlier[0].beams = frame, beams
+}
+
+// wasEmpty reports whether an earlier frame saw well past a return, on every beam that may have passed through its place.
+func (m *motionWatcher) wasEmpty(p geom.Vec2, reach float64, now *watched) bool {
+	const (
+		sureRange = 0.7  // of the furthest; a wall that comes into range does so further out
+		aim       = 0.02 // rad and m; how well two frames agree on a direction and on a place
+	)
+	for i := range m.earlier {
+		f := &m.earlier[i]
+		depth, blank := min(movedBy, 0.05+0.02*reach), sureRange*f.furthest
+		if len(f.beams) == 0 || f.beyond(p, 0, blank) < depth {
+			continue
+		}
+		turn, travel := now.smear(f, p)
+		angle := aim + turn + (aim+travel)/reach
+		if f.beyond(p, 1+int(min(angle/f.step, mostBeams)), blank) >= min(movedBy, depth+travel) {
+			return true
+		}
+	}
+	return false
+}
+
+// smear is how far apart two sweeps may put one point, in radians and in metres. Most of it cancels while the base's
+// motion is steady, since the point is measured as far into each sweep, whichever end that starts from.
+func (a *watched) smear(b *watched, p geom.Vec2) (turn, travel float64) {
+	u, v := a.phase(p), b.phase(p)
+	if seam := max(math.Abs(a.turn), math.Abs(b.turn)) / (2 * math.Pi); min(u, v, 1-u, 1-v) < seam {
+		return max(math.Abs(a.turn), math.Abs(b.turn), math.Abs(a.turn-b.turn)), max(a.travel.Len(), b.travel.Len())
+	}
+	return max(math.Abs(a.turn*u-b.turn*v), math.Abs(a.turn*(1-u)-b.turn*(1-v))),
+		max(a.travel.Scale(u).Sub(b.travel.Scale(v)).Len(), a.travel.Scale(1-u).Sub(b.travel.Scale(1-v)).Len())
+}
+
+// phase is the share of a lap from the first beam to a point.
+func (f *fan) phase(p geom.Vec2) float64 { return bearing(f.pose.Unapply(p)) / (2 * math.Pi) }
+
+// thin reports whether what a beam meets shows as narrower than a leg. Earlier beams can have passed it by, or failed on it.
+func (f *fan) thin(i int) bool {
+	const sameBody, leg = 0.15, 0.04 // m, along the beams and across them
+	n, reach, width := len(f.beams), f.beams[i].reach, 0.0
+	for _, side := range [...]int{-1, 1} {
+		for k := 1; k < n && width < leg; k++ {
+			if b := &f.beams[(i+side*k+n)%n]; b.kind != hit || math.Abs(b.reach-reach) > sameBody {
+				break
+			}
+			width += reach * f.step
+		}
+	}
+	return width < leg
+}
+
+// travels notes a thin return, and reports whether it is in a new place, a stride from one that was new just before.
+// A chair's leg shows in the same place each time; a walker's, far off, does not.
+func (m *motionWatcher) travels(at geom.Vec2, now time.Duration, speed float64) bool {
+	if i := slices.IndexFunc(m.glimpses, func(g glimpse) bool { return g.at.Sub(at).Len() < movedBy }); i >= 0 {
+		m.glimpses[i].last = now
+		return false
+	}
+	if len(m.glimpses) == mostPeople {
+		return true
+	}
+	m.glimpses = append(m.glimpses, glimpse{at, now, now})
+	return slices.ContainsFunc(m.glimpses, func(g glimpse) bool {
+		since := now - g.first
+		return since > 0 && since <= watchFrames*watchPeriod && g.at.Sub(at).Len() < movedBy+speed*since.Seconds()
+	})
+}
+
+// notePerson keeps, of each person, the return of the latest frame that is nearest to the sensor.
+func (w *WorldState) notePerson(person Person, sensor geom.Vec2) {
+	at := person.At.XY()
+	i := slices.IndexFunc(w.People, func(p Person) bool { return p.At.XY().Sub(at).Len() < onePerson })
+	switch {
+	case i < 0 && len(w.People) < mostPeople:
+		w.People = append(w.People, person)
+	case i >= 0 && (w.People[i].Stamp < person.Stamp || at.Sub(sensor).Len() < w.People[i].At.XY().Sub(sensor).Len()):
+		w.People[i] = person
+	}
 }
