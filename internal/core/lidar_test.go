@@ -63,6 +63,23 @@ func TestASteadyPolicyCapIsNotBlamedOnTheRamp(t *testing.T) {
 	assert.Equal(t, []string{"ramp_up"}, r.decision.Packet().Violations)
 }
 
+func TestAnEngineLimitIsNamedOnlyWhileItIsUnderThePolicysCap(t *testing.T) {
+	for distance, want := range map[float64][]string{0.14: {"unknown_sector_ahead"}, 0.125: {"stopping_distance", "unknown_sector_ahead"}} {
+		r := newRig(t)
+		r.ranges = func(angle float64) float64 {
+			if math.Abs(angle) <= 0.1 {
+				return distance
+			}
+			return ahead(1, 0)(angle)
+		}
+		r.sense()
+		r.ask(0.22, 0)
+		packet := r.decision.Packet()
+		assert.Equal(t, want, packet.Violations)
+		assert.Equal(t, len(want) > 1, packet.Counterexample != nil)
+	}
+}
+
 func TestUntrustedBeamsAreNotFree(t *testing.T) {
 	r := coldRig(t, "no_return_range: 0.5", "no_return_range: 0")
 	r.mount("base_footprint", "base_scan", msgs.Vector3{X: lidarX}, msgs.Yaw(0))

@@ -113,3 +113,16 @@ func TestMovingReturnsInAHallOfZeros(t *testing.T) {
 	r.run(100*ms, 0.1, 0)
 	r.requireStopped("separation_distance")
 }
+
+func TestTheCounterexampleBelongsToTheLimitThatBinds(t *testing.T) {
+	r := withPeople(t, &[]detection{{"person", 0.9, 0, 2.5}})
+	r.sense()
+	r.ask(1, 0)
+	require.Equal(t, []string{"separation_distance"}, r.decision.Packet().Violations)
+	assert.Equal(t, "person", r.decision.Packet().Counterexample.Object)
+	r.ranges = wall(0.3)
+	r.sense()
+	require.Equal(t, []string{"stopping_distance"}, r.decision.Packet().Violations)
+	assert.Empty(t, r.decision.Packet().Counterexample.Object)
+	assert.InDelta(t, 0.3+lidarX, r.decision.Packet().Counterexample.Point[0], 0.01)
+}

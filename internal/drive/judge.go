@@ -14,8 +14,6 @@ import (
 	"motionshield/pkg/policy"
 )
 
-const rampRule = "ramp_up"
-
 // judge puts one command through the gate. It is the gate's Proposal.
 type judge struct {
 	profile  *profile.Profile
@@ -46,7 +44,11 @@ type binding struct {
 	rule, because string
 	slot          policy.Slot
 	highest       float64
+	placed        bool
+	example       gate.Counterexample
 }
+
+func (b *binding) place(example gate.Counterexample) { b.placed, b.example = true, example }
 
 type slots struct {
 	speed, turnRate, measuredSpeed, stoppableSpeed, stoppableTurnRate policy.Slot
@@ -78,7 +80,7 @@ func (j *judge) useGate(g *gate.Gate) {
 // admit is what may be sent for a command that is not zero.
 func (j *judge) admit(w *perception.WorldState, command geom.Velocity, input *profile.Input) geom.Velocity {
 	j.command, j.input, j.scale, j.heldBack, j.judged, j.sent = command, input, 1, false, false, geom.Velocity{}
-	j.binding.rule = ""
+	j.binding.rule, j.binding.placed = "", false
 	j.gate.Decide(j, w, &j.decision)
 	if !j.decision.Verdict.Admits() {
 		j.heldBack = true
@@ -89,7 +91,7 @@ func (j *judge) admit(w *perception.WorldState, command geom.Velocity, input *pr
 	if scale < j.scale*(1-1e-9) {
 		// The policy slowed it further. A slower command takes a different path from the measured motion.
 		j.heldBack = true
-		j.decision.Omit(rampRule)
+		j.decision.OmitLimits()
 		if scale = j.sweep(w, scale); scale == 0 {
 			j.decision.Refuse(stoppingRule, "at the policy's cap the base could not stop in free space")
 			return j.sent
@@ -148,10 +150,13 @@ func (j *judge) Measure(w *perception.WorldState, e *gate.Evidence) {
 	if stoppable < ramped {
 		j.explainSweep(w, e, stoppable)
 	} else {
-		j.lower(e, rampRule, "speed builds up gradually", ramped)
+		j.lower(e, "ramp_up", "speed builds up gradually", ramped)
 	}
 	if b := &j.binding; b.rule != "" && j.scale > 0 {
 		e.Limit(b.rule, b.because, b.slot, b.highest)
+	}
+	if j.binding.placed {
+		e.Counterexample(j.binding.example)
 	}
 }
 
@@ -186,7 +191,7 @@ func (j *judge) unattended() time.Duration {
 // bound applies a fixed limit; zero is none.
 func (j *judge) bound(rule, because string, slot policy.Slot, value, highest float64) {
 	if highest > 0 && value > highest && highest/value <= j.scale {
-		j.scale, j.binding = highest/value, binding{rule, because, slot, highest}
+		j.scale, j.binding = highest/value, binding{rule: rule, because: because, slot: slot, highest: highest}
 	}
 }
 
@@ -195,15 +200,16 @@ func (j *judge) lower(e *gate.Evidence, rule, because string, scale float64) boo
 	if scale >= j.scale {
 		return false
 	}
-	j.scale, j.heldBack = scale, true
+	b := &j.binding
+	j.scale, j.heldBack, b.rule, b.because, b.placed = scale, true, rule, because, false
 	switch speed := j.command.Speed(); {
 	case scale <= 0 || math.IsNaN(scale):
 		j.scale = 0
 		e.Refuse(rule, because)
 	case speed > 0:
-		j.binding = binding{rule, because, j.slots.speed, scale * speed}
+		b.slot, b.highest = j.slots.speed, scale*speed
 	default:
-		j.binding = binding{rule, because, j.slots.turnRate, scale * j.command.TurnRate()}
+		b.slot, b.highest = j.slots.turnRate, scale*j.command.TurnRate()
 	}
 	return true
 }

@@ -17,7 +17,7 @@ func (j *judge) mindPeople(w *perception.WorldState, e *gate.Evidence) {
 	scale, point, distance := j.separation(w, &j.motion)
 	e.Set(j.slots.humanDistance, distance, w.Tracker.Topic, w.Age(w.Tracker.Stamp))
 	if j.lower(e, "separation_distance", "a person could reach the base before it stops", scale) {
-		e.Counterexample(gate.Counterexample{Object: "person", Point: [3]float64{point.X, point.Y}})
+		j.binding.place(gate.Counterexample{Object: "person", Point: [3]float64{point.X, point.Y}})
 	}
 }
 

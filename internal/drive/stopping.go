@@ -74,5 +74,5 @@ func (j *judge) explainSweep(w *perception.WorldState, e *gate.Evidence, scale f
 		because = "an obstacle is too close, so the base may only move slowly and come no nearer"
 	}
 	j.lower(e, rule, because, scale)
-	e.Counterexample(example)
+	j.binding.place(example)
 }

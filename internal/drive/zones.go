@@ -24,7 +24,7 @@ func (j *judge) mindSurroundings(w *perception.WorldState, e *gate.Evidence) boo
 	}
 	for _, trigger := range w.Triggers() {
 		if j.lower(e, "robot_zone", trigger.Zone.Because, j.triggeredScale(trigger)) {
-			e.Counterexample(gate.Counterexample{Zone: trigger.Zone.Settings.Name, Point: [3]float64{trigger.Point.X, trigger.Point.Y}})
+			j.binding.place(gate.Counterexample{Zone: trigger.Zone.Settings.Name, Point: [3]float64{trigger.Point.X, trigger.Point.Y}})
 		}
 	}
 	shared := false
@@ -87,7 +87,7 @@ func (j *judge) mindKeepOut(e *gate.Evidence, z *perception.Zone, pose geom.Pose
 		scale = j.profile.Base.EscapeSpeed / j.sweeper.Fastest(j.command)
 	}
 	if j.lower(e, keepOutRule, z.Because, scale) {
-		e.Counterexample(gate.Counterexample{Zone: z.Settings.Name, Point: [3]float64{edge.X, edge.Y}, Hint: "the base is in the zone, and may only leave it"})
+		j.binding.place(gate.Counterexample{Zone: z.Settings.Name, Point: [3]float64{edge.X, edge.Y}, Hint: "the base is in the zone, and may only leave it"})
 	}
 }
 

@@ -89,9 +89,13 @@ func (d *Decision) add(c cause) {
 // Refuse turns the decision into a denial, as when it has missed its deadline.
 func (d *Decision) Refuse(rule, because string) { d.add(cause{rule: rule, because: because}) }
 
-// Omit stops naming an engine limit that something else has undercut. The verdict and the caps stay.
-func (d *Decision) Omit(rule string) {
-	d.causes = slices.DeleteFunc(d.causes, func(c cause) bool { return c.kind == limited && c.rule == rule })
+// OmitLimits stops naming the engine's limits, and their place, once a policy's cap has undercut them all.
+// The verdict and the caps stay, and a denial keeps everything.
+func (d *Decision) OmitLimits() {
+	if d.Verdict != policy.Deny {
+		d.causes = slices.DeleteFunc(d.causes, func(c cause) bool { return c.kind == limited })
+		d.examples = d.examples[:0]
+	}
 }
 
 // Deny replaces the decision with a denial that needed no measuring.

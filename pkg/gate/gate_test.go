@@ -260,19 +260,25 @@ func TestChangingADecision(t *testing.T) {
 	assert.Equal(t, policy.Deny, new(gate.Decision).Packet().Decision)
 }
 
-func TestOnlyALimitCanBeOmittedAndItsCapStays(t *testing.T) {
+func TestOnlyLimitsCanBeOmittedAndTheirCapsStay(t *testing.T) {
 	g := newGate(t, rules)
-	limited := decide(g, drive(limit(speed, 0.01)))
-	limited.Omit("estop")
+	place := func(e *gate.Evidence) { e.Counterexample(gate.Counterexample{Zone: "bay"}) }
+	limited := decide(g, drive(limit(speed, 0.01), place))
 	assert.True(t, limited.Violates("stoppable"))
-	limited.Omit("stoppable")
+	limited.OmitLimits()
 	assert.False(t, limited.Violates("stoppable"))
+	assert.Nil(t, limited.Packet().Counterexample)
 	assert.Equal(t, policy.AllowWithConstraints, limited.Verdict)
 	assert.Equal(t, 0.01, limited.Packet().Constraints["speed"])
 
-	refused := decide(g, drive(refuse))
-	refused.Omit("estop")
+	refused := decide(g, drive(refuse, place))
+	refused.OmitLimits()
 	assert.True(t, refused.Violates("estop"))
+	assert.NotNil(t, refused.Packet().Counterexample)
+
+	refused.AllowStop("drive")
+	refused.OmitLimits()
+	assert.Equal(t, "A stop always passes", refused.Reason())
 }
 
 func TestCopiesAreIndependentAndLikenessIgnoresValues(t *testing.T) {
