@@ -9,6 +9,7 @@ import (
 
 	"motionshield/internal/geom"
 	"motionshield/internal/sim"
+	"motionshield/pkg/msgs"
 )
 
 // narrowViews are sensors that face forward, and alone see a crate that the high lidar looks over.
@@ -136,4 +137,27 @@ func TestOfTooManyOldReturnsTheNearestAreKept(t *testing.T) {
 	s.steer(-0.5, 0, 1.5)
 	assert.Empty(t, s.Contacts)
 	assert.Greater(t, s.Pose.At.X, 0.35, s.why())
+}
+
+func TestAnOldArcIsClearedByAConeThatReachesItsHeight(t *testing.T) {
+	for rise, clears := range map[float64]bool{0.06: true, 0.6: false} {
+		world := hall(geom.Vec2{X: 1.3})
+		s := newScene(t, world, "", "", highLidar{}, sonars{count: 12, fitted: 1, furthest: 3}, rearSonar{rise})
+		s.steer(0, math.Pi/3, 1.5)
+		*world = *hall()
+		s.steer(0, math.Pi/3, 1.5)
+		s.steer(0, 0, 11)
+		s.steer(-0.5, 0, 4)
+		assert.Equal(t, clears, s.Pose.At.X > 1.6, s.why())
+	}
+}
+
+// rearSonar hears no echo.
+type rearSonar struct{ height float64 }
+
+func (rearSonar) sources() string { return "{name: rear, type: range, topic: rear}, " }
+
+func (r rearSonar) report(rig *sim.Rig) {
+	header := mount(rig, "rear", geom.Vec3{X: -0.2, Z: r.height}, msgs.Yaw(math.Pi))
+	rig.Send("rear", &msgs.Range{Header: header, FieldOfView: 0.6, MaxRange: 3, Range: 3})
 }

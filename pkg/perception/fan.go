@@ -53,6 +53,8 @@ type fan struct {
 	height   float64 // m, of the sensor
 }
 
+func (f *fan) width() float64 { return f.step * float64(len(f.beams)) }
+
 func (f *fan) wraps() bool { return (float64(len(f.beams))+1.5)*f.step >= 2*math.Pi }
 
 // index is the beam whose wedge holds a point in the fan's own frame, or -1.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"motionshield/internal/geom"
-	"motionshield/internal/profile"
 )
 
 const (
@@ -144,18 +143,21 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 	case b.kind == unknown && distance > f.blind+sameReturn:
 		h.silent = min(h.silent+1, fadedAfter)
 	}
-	old, watched := w.isOld(h, f.stamp), f.watches(h, &b, distance)
-	if b.kind == masked && s.Settings.Type == profile.Range || old && !watched && !h.pinned && h.sole {
-		disproved = disproved || w.anotherSeesThrough(s, h)
-	}
+	unwatched := h.sole && !f.watches(h, &b, distance)
+	disproved = disproved || w.handedOn(s, h, b.kind == masked, unwatched)
 	if !disproved {
 		h.misses = 0
 	} else if h.misses++; int(h.misses) >= s.Settings.ReleaseFrames {
 		return false
 	}
+	return w.lasts(f, h, base, h.pinned || unwatched || hidden && h.silent < fadedAfter, b.kind == masked)
+}
+
+// lasts reports whether a return that nothing has cleared is still recent and near enough to keep.
+func (w *WorldState) lasts(f *fan, h *remembered, base geom.Pose2, ageless, outOfView bool) bool {
 	inBody := base.Unapply(h.at)
-	if lasts := !old || h.pinned || hidden && h.silent < fadedAfter || !watched && h.sole; !lasts {
-		return b.kind == masked && w.body.Distance(inBody) <= w.free.ring
+	if !ageless && w.isOld(h, f.stamp) {
+		return outOfView && w.body.Distance(inBody) <= w.free.ring
 	}
 	if f.layered && h.measured() {
 		return inBody.Len() < max(w.keep, float64(h.seenAt))+w.body.Reach

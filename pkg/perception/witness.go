@@ -26,13 +26,13 @@ func (w *WorldState) onlyWitness(s *Source) bool {
 // Most of the arc is then empty, and that sensor knows which part is not.
 func (w *WorldState) accountsForEcho(cone *fan) bool {
 	const edge = 0.03 // rad; two sensors agree no better on what is in the cone
-	echo, width := &cone.beams[0], cone.step*float64(len(cone.beams))
+	echo, width := &cone.beams[0], cone.width()
 	axis := cone.pose.Then(geom.NewPose2(0, 0, (width-cone.step)/2))
 	inner, outer := math.Cos(max(0, width/2-edge)), math.Cos(width/2+edge)
 	found, missed := false, false
 	for _, other := range w.Sources {
 		f := &other.fan
-		if echo.kind != hit || other.Settings.Type == profile.Range || w.Age(f.stamp) > other.MaxAge {
+		if echo.kind != hit || other.Settings.Type == profile.Range || !other.heard || w.Age(f.stamp) > other.MaxAge {
 			continue
 		}
 		f.each(func(b *beam, direction geom.Vec2) {
@@ -54,16 +54,23 @@ func (f *fan) watches(h *remembered, b *beam, distance float64) bool {
 	return b.kind == unknown || b.reach > distance
 }
 
-// anotherSeesThrough reports whether a sensor of the same kind has just seen through a return, at its height.
-// As the base moves, a return passes from one sensor's view to the next.
-func (w *WorldState) anotherSeesThrough(s *Source, h *remembered) bool {
-	const sameHeight = 0.02 // m
+// handedOn reports whether another sensor of the same type has just seen through a return, at its height.
+// As the base moves, a return passes from one view to the next. Most of an arc is empty, so that need not be old first.
+func (w *WorldState) handedOn(s *Source, h *remembered, outOfView, unwatched bool) bool {
+	cone, old := s.Settings.Type == profile.Range, unwatched && !h.pinned && w.isOld(h, s.fan.stamp)
+	if asks := old || cone && outOfView; !asks {
+		return false
+	}
 	for _, other := range w.Sources {
 		f := &other.fan
-		if other == s || other.Settings.Type != s.Settings.Type || f.stamp != other.Stamp || f.stamp <= h.stamp || f.stamp < s.Stamp || f.beyond(h.at, 0, 0) <= 0 {
+		fresh := f.stamp == other.Stamp && f.stamp > h.stamp && f.stamp >= s.Stamp
+		if other == s || other.Settings.Type != s.Settings.Type || !fresh || f.beyond(h.at, 0, 0) <= 0 {
 			continue
 		}
-		rise := f.height - s.fan.height
+		rise, sameHeight := f.height-s.fan.height, 0.02 // m
+		if cone && old {                                // a cone is as tall as it is wide
+			sameHeight += h.at.Sub(f.pose.At).Len() * f.width() / 2
+		}
 		if f.level && s.fan.level && math.Abs(rise) <= sameHeight || f.layered && !f.eyeless && f.crosses(h.at, h.height.lowered(rise)) {
 			return true
 		}
