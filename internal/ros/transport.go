@@ -17,6 +17,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
 )
@@ -50,29 +51,15 @@ const (
   </transport_descriptor></transport_descriptors>
   <participant profile_name="unshared" is_default_profile="true"><rtps>
     <userTransports><transport_id>udp</transport_id></userTransports>
-    <useBuiltinTransports>false</useBuiltinTransports>
+    <useBuiltinTransports>false</useBuiltinTransports>%s
   </rtps></participant>
 </profiles></dds>`
-	loopbackOnly = `<maxInitialPeersRange>32</maxInitialPeersRange><interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>`
+	loopbackOnly = `<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>`
+	manyPeers    = `<maxInitialPeersRange>32</maxInitialPeersRange>` // processes to a computer, as in ROS
+	// A unicast locator, even an empty one, ends listening for multicast.
+	unicastDiscovery = `<builtin><metatrafficUnicastLocatorList><locator/></metatrafficUnicastLocatorList>
+    <initialPeersList>%s</initialPeersList></builtin>`
 )
-
-// environment holds settings that ROS and Fast DDS read while a node is made.
-type environment map[string]string
-
-// during sets the variables for one call.
-func (e environment) during(call func() error) (err error) {
-	for name, value := range e {
-		if before, wasSet := os.LookupEnv(name); wasSet {
-			defer func() { err = errors.Join(err, os.Setenv(name, before)) }()
-		} else {
-			defer func() { err = errors.Join(err, os.Unsetenv(name)) }()
-		}
-		if err := os.Setenv(name, value); err != nil {
-			return err
-		}
-	}
-	return call()
-}
 
 // applies is false if the user has named a profile, even an empty one.
 func (t Transport) applies() bool {
@@ -82,20 +69,46 @@ func (t Transport) applies() bool {
 		strings.HasPrefix(C.GoString(C.rmw_get_implementation_identifier()), "rmw_fastrtps")
 }
 
+// confinement keeps a node on this computer if the user asks. ROS's own way of doing that adds shared memory, so it is
+// switched off, and two parts of the profile do the same job.
+func confinement() (settings environment, reach, discovery string, err error) {
+	peers := ""
+	switch {
+	case os.Getenv(localVariable) == "1" && C.HAS_DISCOVERY_RANGE == 0:
+		return environment{localVariable: ""}, loopbackOnly, "", nil
+	case os.Getenv(localVariable) == "1":
+	case os.Getenv(rangeVariable) == "LOCALHOST" && C.HAS_DISCOVERY_RANGE == 1:
+		peers = os.Getenv(peersVariable)
+	default:
+		return environment{}, "", "", nil
+	}
+	if reach = manyPeers; peers == "" {
+		reach += loopbackOnly
+	}
+	var locators strings.Builder
+	for _, peer := range strings.FieldsFunc("127.0.0.1;"+peers, func(r rune) bool { return r == ';' }) {
+		// Fast DDS would drop the whole profile for a name that it cannot resolve.
+		address, err := net.ResolveIPAddr("ip4", peer)
+		if err != nil {
+			return nil, "", "", fmt.Errorf("%s: %w", peersVariable, err)
+		}
+		fmt.Fprintf(&locators, "<locator><udpv4><address>%s</address></udpv4></locator>", address.IP)
+	}
+	return environment{localVariable: "", rangeVariable: "SYSTEM_DEFAULT"}, reach, fmt.Sprintf(unicastDiscovery, &locators), nil
+}
+
 // withoutSharedMemory gives Fast DDS the profile while join makes the process's first node. It takes only a real file.
 func withoutSharedMemory(join func() error) error {
-	settings, interfaces := environment{}, ""
-	if os.Getenv(localVariable) == "1" || os.Getenv(rangeVariable) == "LOCALHOST" && os.Getenv(peersVariable) == "" {
-		// ROS's own way of staying on this computer adds shared memory, so the profile does that job in its place.
-		// After Humble, such nodes do not listen for multicast.
-		settings, interfaces = environment{localVariable: "", rangeVariable: "SUBNET", peersVariable: "127.0.0.1"}, loopbackOnly
+	settings, reach, discovery, err := confinement()
+	if err != nil {
+		return err
 	}
 	file, err := os.CreateTemp("", "motion_shield_*.xml")
 	if err != nil {
 		return fmt.Errorf("cannot write the transport profile; set TMPDIR or %s: %w", profileVariable, err)
 	}
 	defer os.Remove(file.Name()) // at worst a small file stays
-	_, err = fmt.Fprintf(file, unsharedProfile, interfaces)
+	_, err = fmt.Fprintf(file, unsharedProfile, reach, discovery)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from burger import PATIENT, Burger, is_zero, twist
@@ -129,3 +130,19 @@ def test_nodes_told_to_stay_on_their_computer_do(laptop, tmp_path):
         free.take(100)
         assert not confined.heard
         assert not graph.node.count_subscribers("/confined/points")
+
+
+@pytest.mark.skipif(os.environ.get("ROS_DISTRO") == "humble", reason="Humble has no static peers")
+def test_a_dead_man_reaches_only_its_static_peers_and_shares_no_memory(laptop, tmp_path):
+    with Graph(tmp_path) as graph:
+        named, stranger = (graph.listen(Twist, f"/{name}/cmd_vel") for name in ["named", "stranger"])
+        for name, peer in [("stranger", "192.0.2.3"), ("named", "192.0.2.1")]:
+            arguments = ["--ros-args", "-p", "config:=turtlebot3_burger", "-r", f"__ns:=/{name}"]
+            env = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": peer}
+            dead_man = graph.start(*laptop.enter, BIN / "shield_deadman", *arguments, env=env)
+            dead_man.await_output("guarding")
+        named.take(100)
+        env["ROS_STATIC_PEERS"] = "not a host"
+        assert graph.start(*laptop.enter, BIN / "shield_deadman", *arguments, env=env).wait() == 2
+        assert not stranger.heard
+        assert "/dev/shm/fast" not in Path(f"/proc/{dead_man.popen.pid}/maps").read_text()
