@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -51,8 +50,8 @@ class Laptop:
         ip(f"link set laptop {state}", self.enter)
         if state == "up":
             ip("route replace default dev laptop", self.enter)
-            while "state UP" not in ip("link show robot") or "state UP" not in ip("link show laptop", self.enter):
-                time.sleep(0.05)
+            until(lambda: "state UP" in ip("link show robot"), "the robot's link")
+            until(lambda: "state UP" in ip("link show laptop", self.enter), "the laptop's link")
 
     def vanish(self):
         """As out of radio range: the link stays up, and what is sent there waits in the sender's socket."""
