@@ -11,6 +11,8 @@ from geometry_msgs.msg import Twist
 from harness import BIN, Graph, until
 from surroundings import Surroundings
 
+HUMBLE = os.environ["ROS_DISTRO"] == "humble"
+
 PLANNER = """
 import rclpy
 from geometry_msgs.msg import Twist, Vector3
@@ -122,8 +124,7 @@ def test_nodes_told_to_stay_on_their_computer_do(laptop, tmp_path):
             for program, greeting in [("shield_deadman", "guarding"), ("shield_node", "Motion Shield")]:
                 graph.start(*laptop.enter, BIN / program, *arguments, env=env).await_output(greeting)
 
-        humble = os.environ["ROS_DISTRO"] == "humble"
-        start("confined", {"ROS_LOCALHOST_ONLY": "1"} if humble else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
+        start("confined", {"ROS_LOCALHOST_ONLY": "1"} if HUMBLE else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"})
         start("free", {})
         until(lambda: graph.node.count_subscribers("/free/points"), "the free shield's subscription")
         free.take(100)
@@ -131,7 +132,6 @@ def test_nodes_told_to_stay_on_their_computer_do(laptop, tmp_path):
         assert not graph.node.count_subscribers("/confined/points")
 
 
-@pytest.mark.skipif(os.environ.get("ROS_DISTRO") == "humble", reason="Humble has no static peers")
 def test_a_dead_man_reaches_only_its_static_peers_and_shares_no_memory(laptop, tmp_path):
     with Graph(tmp_path) as graph:
         named, stranger = (graph.listen(Twist, f"/{name}/cmd_vel") for name in ["named", "stranger"])
@@ -145,3 +145,6 @@ def test_a_dead_man_reaches_only_its_static_peers_and_shares_no_memory(laptop, t
         assert graph.start(*laptop.enter, BIN / "shield_deadman", *arguments, env=env).wait() == 2
         assert not stranger.heard
         assert "/dev/shm/fast" not in Path(f"/proc/{dead_man.popen.pid}/maps").read_text()
+
+
+test_a_dead_man_reaches_only_its_static_peers_and_shares_no_memory.__test__ = not HUMBLE  # it has no static peers
