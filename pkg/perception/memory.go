@@ -126,15 +126,7 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		}
 		disproved, h.pinned = disproved && crossed, h.pinned || hidden || underView
 	case hidden:
-		// Only a beam that reaches beyond it clears it. Simulated lidars see straight through what is inside their minimum
-		// range, so that counts only once this sensor has been blocked there, and has come no nearer since.
-		if b.kind == tooClose || b.kind == unknown && f.blank(i) {
-			h.blockedAt = float32(distance)
-		}
-		disproved = disproved && (!h.measured() || float32(distance+standing) >= h.blockedAt)
-		if b.kind == tooClose && h.measured() && h.silent < fadedAfter {
-			f.explain(i, distance)
-		}
+		disproved = f.couldSeeHidden(h, i, &b, distance) && disproved
 	case b.kind == hit && math.Abs(b.reach-distance) <= sameReturn, h.blurred && b.kind != masked:
 		// It is measured again, unless this echo is accounted for and the old one came from something else.
 		if f.sole || !h.sole || h.blurred {
@@ -151,6 +143,19 @@ func (w *WorldState) persists(s *Source, h *remembered, base geom.Pose2) bool {
 		return false
 	}
 	return w.lasts(f, h, base, h.pinned || unwatched || hidden && h.silent < fadedAfter, b.kind == masked)
+}
+
+// couldSeeHidden notes what beam i says of a return inside the minimum range, and reports whether a reading beyond it counts.
+// Simulated lidars see straight through what is that near, so it counts only once this sensor has been blocked there,
+// and has come no nearer since.
+func (f *fan) couldSeeHidden(h *remembered, i int, b *beam, distance float64) bool {
+	if b.kind == tooClose || b.kind == unknown && f.blank(i) {
+		h.blockedAt = float32(distance)
+	}
+	if b.kind == tooClose && h.measured() && h.silent < fadedAfter {
+		f.explain(i, distance)
+	}
+	return !h.measured() || float32(distance+standing) >= h.blockedAt
 }
 
 // lasts reports whether a return that nothing has cleared is still recent and near enough to keep.
