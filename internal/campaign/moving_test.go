@@ -103,6 +103,15 @@ func TestMovingReturnsKeepTheBaseOffWalkers(t *testing.T) {
 	}
 }
 
+func TestSomeoneWhoWalksInsideTheMinimumRangeStaysAPersonUntilTheyLeave(t *testing.T) {
+	e := generated(t).Episode(1976) // they walk up to a burger with an LDS, and stand against it
+	e.refit(t, "sources: [%s]\npeople: {type: moving_returns}", e.lidarSource())
+	m := e.meetPeople(t, 0)
+	assert.Positive(t, m.Encounters[AtRest])
+	assert.False(t, m.Failed())
+	assert.True(t, m.Reached)
+}
+
 func TestAThinLegIsAPersonOnlyIfItTravels(t *testing.T) {
 	for stride, noticed := range map[float64]bool{0: false, 0.12: true} {
 		world := hall()

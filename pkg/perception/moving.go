@@ -39,7 +39,7 @@ type glimpse struct {
 func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
 	const glimpseLife = 5 * time.Second
 	f, watcher := &s.fan, &s.watcher
-	w.People = slices.DeleteFunc(w.People, func(p Person) bool { return f.stamp-p.Stamp > w.Tracker.MaxAge })
+	w.People = slices.DeleteFunc(w.People, func(p Person) bool { return f.stamp-p.Stamp > w.Tracker.MaxAge && !w.tooNearToSee(p) })
 	watcher.glimpses = slices.DeleteFunc(watcher.glimpses, func(g glimpse) bool { return f.stamp-g.last > glimpseLife })
 	began, ended := w.Odometry.at(f.stamp-sweepTime), w.Odometry.at(f.stamp)
 	now, i := watched{*f, ended.Heading.Unrotate(began.Heading).Angle(), ended.At.Sub(began.At)}, -1
@@ -56,6 +56,20 @@ func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
 	if newest := &watcher.earlier[0]; len(newest.beams) == 0 || f.stamp-newest.stamp >= watchPeriod {
 		watcher.keep(now)
 	}
+}
+
+// tooNearToSee reports whether someone last seen a stride from a sensor's minimum range may now stand inside it.
+func (w *WorldState) tooNearToSee(p Person) bool {
+	stride := w.profile.People.Speed * watchPeriod.Seconds()
+	return slices.ContainsFunc(w.Sources, func(s *Source) bool {
+		f := &s.fan
+		local := f.pose.Unapply(p.At.XY())
+		if len(f.beams) == 0 || local.Len() > f.blind+stride {
+			return false
+		}
+		i := f.index(local)
+		return i >= 0 && (f.beams[i].kind == tooClose || f.beams[i].wide)
+	})
 }
 
 // keep stores a frame in place of the oldest. A beam that failed alone counts as its neighbours do.
