@@ -35,7 +35,7 @@ lint: z3
 	scripts/with-ros scripts/linter golangci-lint run --build-tags ros,z3
 	scripts/linter ruff check
 	scripts/linter ruff format --check
-	scripts/linter mypy
+	scripts/linter mypy launch/*.py
 	scripts/linter shellcheck $(SHELL_SCRIPTS)
 
 include $(wildcard make/*.mk)
