@@ -88,28 +88,49 @@ func touchesItself(corners []Vec2) bool {
 
 // Distance is how far p is outside the outline; it is negative inside.
 func (o *Outline) Distance(p Vec2) float64 {
-	if o.Convex && len(o.Sides) > 0 {
-		// Unless p is off a corner, the nearest side is the one that it is furthest outside.
-		furthest, gap := 0, math.Inf(-1)
-		for i := range o.Sides {
-			if g := p.Dot(o.Sides[i].Outward) - o.Sides[i].Offset; g > gap {
-				furthest, gap = i, g
-			}
-		}
-		s := &o.Sides[furthest]
-		along := p.Sub(s.From).Dot(s.Along)
-		if gap <= 0 || along >= 0 && along <= s.Length {
-			return gap
-		}
-		if along > 0 {
-			furthest++
-		}
-		if off, ok := o.offCorner(p, furthest); ok {
-			return off.Len()
-		}
+	if _, distance, ok := o.offConvex(p); ok {
+		return distance
 	}
 	_, distance := o.nearestOnCore(p)
 	return distance - o.Radius
+}
+
+// Facing is a line that has the whole outline behind it. If that is convex and p is outside, p is as far beyond it as can be.
+func (o *Outline) Facing(p Vec2) (outward Vec2, offset float64) {
+	if away, distance, ok := o.offConvex(p); ok {
+		outward = away.Scale(1 / away.Len())
+		return outward, p.Dot(outward) - distance
+	}
+	_, outward = o.Nearest(p)
+	offset = math.Inf(-1)
+	for _, corner := range o.Corners {
+		offset = max(offset, corner.Dot(outward))
+	}
+	return outward, offset + o.Radius
+}
+
+// offConvex is the way out from a convex polygon to p, of any length, and the distance. It can fail to find them.
+func (o *Outline) offConvex(p Vec2) (away Vec2, distance float64, ok bool) {
+	if !o.Convex || len(o.Sides) == 0 {
+		return away, 0, false
+	}
+	// Unless p is off a corner, the nearest side is the one that it is furthest outside.
+	furthest, gap := 0, math.Inf(-1)
+	for i := range o.Sides {
+		if g := p.Dot(o.Sides[i].Outward) - o.Sides[i].Offset; g > gap {
+			furthest, gap = i, g
+		}
+	}
+	s := &o.Sides[furthest]
+	along := p.Sub(s.From).Dot(s.Along)
+	if gap <= 0 || along >= 0 && along <= s.Length {
+		return s.Outward, gap, true
+	}
+	if along > 0 {
+		furthest++
+	}
+	away, ok = o.offCorner(p, furthest)
+	return away, away.Len(), ok
 }
 
 // offCorner runs from a corner to p, and reports whether p lies beyond both of the sides that meet there.

@@ -62,7 +62,13 @@ func (p Pose2) Apply(v Vec2) Vec2 { return v.Rotate(p.Heading).Add(p.At) }
 func (p Pose2) Unapply(v Vec2) Vec2 { return v.Sub(p.At).Unrotate(p.Heading) }
 
 // Then is the pose reached by q, given in p's frame.
-func (p Pose2) Then(q Pose2) Pose2 { return Pose2{p.Apply(q.At), q.Heading.Rotate(p.Heading)} }
+func (p Pose2) Then(q Pose2) Pose2 {
+	cos, sin := p.Heading.X, p.Heading.Y // written out, so that it is inlined
+	return Pose2{
+		Vec2{q.At.X*cos - q.At.Y*sin + p.At.X, q.At.X*sin + q.At.Y*cos + p.At.Y},
+		Vec2{q.Heading.X*cos - q.Heading.Y*sin, q.Heading.X*sin + q.Heading.Y*cos},
+	}
+}
 
 // Inverse is the parent frame seen from the pose.
 func (p Pose2) Inverse() Pose2 { return Pose2{p.Unapply(Vec2{}), Vec2{p.Heading.X, -p.Heading.Y}} }

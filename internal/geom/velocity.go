@@ -40,3 +40,23 @@ func (p Pose2) Twist() Velocity {
 	unit := Velocity{Vec2{X: 1}, turn}.After(1).At
 	return Velocity{p.At.Unrotate(unit).Scale(1 / unit.Dot(unit)), turn}
 }
+
+// Gliding is the pose reached while v changes evenly by change. It is good to a twenty-thousandth of the way covered,
+// for up to 64 radians.
+func (v Velocity) Gliding(change Velocity, seconds float64) Pose2 {
+	// The heading is a·τ + b·(τ² - ¼)/2 for τ from -½ to ½. These are series for the integral of the velocity along it.
+	a, b := (v.Turn+change.Turn/2)*seconds, change.Turn*seconds
+	aa, bb := a*a, b*b
+	if aa+bb > 1 && aa+bb < 64*64 {
+		change = change.Scale(0.5)
+		return v.Gliding(change, seconds/2).Then(v.Add(change).Gliding(change, seconds/2))
+	}
+	steady := Vec2{1 + aa*(-1.0/24+aa*(1.0/1920)) - bb*(1.0/240), b * (aa*(1.0/480) - 1.0/12 + bb*(1.0/6720))}
+	changing := Vec2{a * b * (1.0 / 240), a * (1.0/12 - aa*(1.0/480) - bb*(1.0/6720))}
+	chord := v.Linear.Add(change.Linear.Scale(0.5)).Rotate(steady).Add(change.Linear.Rotate(changing))
+	midway := Vec2{
+		1 + aa*(-1.0/8+aa*(1.0/384+aa*(-1.0/46080))),
+		a * (0.5 + aa*(-1.0/48+aa*(1.0/3840+aa*(-1.0/645120)))),
+	}
+	return Pose2{chord.Rotate(midway).Scale(seconds), midway.Rotate(midway)}
+}

@@ -93,9 +93,11 @@ func TestAGrazeIsCaughtAndANearMissPasses(t *testing.T) {
 			grazed = append(grazed, edge+cmplx.Rect(radius+margin-graze, angle))
 		}
 		missed := ringAround(places, radius, first, 0)
-		if s.Clear(motion, most, []sweep.Field{field(margin, missed...)}).Scale < most {
-			places, _ = o.thorough().traces(most)
-			missed = ringAround(places, radius, first, 0)
+		for _, slower := range []*oracle{o.careful(), o.thorough()} {
+			if s.Clear(motion, most, []sweep.Field{field(margin, missed...)}).Scale < most {
+				places, _ = slower.traces(most)
+				missed = ringAround(places, radius, first, 0)
+			}
 		}
 		if s.Clear(motion, most, []sweep.Field{field(margin, missed...)}).Scale < most {
 			wide++ // a slide between two stops can cut wide, where they end far apart

@@ -1,16 +1,15 @@
 package sweep
 
-import "motionshield/internal/geom"
+import (
+	"motionshield/internal/geom"
+)
 
-// target is a point, and how near the body may come to it.
+// target is a point, or a cluster of them, and how near the body may come to it.
 type target struct {
-	at   geom.Vec2
-	pad  float64
-	room float64 // how much further away than that the body is after the lead
-}
-
-func (s *Sweeper) target(p geom.Vec2, pad float64) target {
-	return target{p, pad, s.Body.Distance(s.lead.Unapply(p)) - pad}
+	at     geom.Vec2
+	pad    float64
+	radius float64 // of a cluster; it is part of pad
+	spared uint64  // a bit for each of the first 64 links that is known to stay beyond the fold
 }
 
 // approach says how near the body may come to p. In an escape a point within the margin must only get no nearer.
@@ -24,46 +23,17 @@ func (s *Sweeper) approach(p geom.Vec2, margin float64) target {
 		}
 		margin = min(margin, distance) - 1e-9 // a hair less, so that sliding past is not a contact
 	}
-	return s.target(p, margin)
+	return target{at: p, pad: margin}
 }
 
-// meets reports whether a manner's path comes too near a target.
-func (s *Sweeper) meets(how manner, t *target) bool {
-	p, room := &s.paths[how], t.room
-	if how == stopsFirst {
-		if room > s.stopsWithin {
-			return false
-		}
-		room = s.Body.Distance(t.at) - t.pad
-	}
-	if room -= p.slack; room <= 0 {
-		return true
-	}
-	for i := len(p.arcs) - 1; i >= 0; i-- { // the last arc reaches furthest
-		if a := &p.arcs[i]; a.travel >= room && a.touches(s.Body, t.at, t.pad+p.slack) {
-			return true
-		}
-	}
-	return false
-}
-
-// threat is a manner whose path comes too near a target, if there is one.
-func (s *Sweeper) threat(t target) (manner, bool) {
-	first := s.suspect.how
-	for k := range manners {
-		if how := (first + k) % manners; s.meets(how, &t) {
-			return how, true
-		}
-	}
-	return 0, false
-}
-
-// findSuspect looks for a point that a path comes too near.
+// findSuspect looks for a point that the net comes too near.
 func (s *Sweeper) findSuspect(fields []Field) bool {
+	s.enclose()
+	p := pass{sweeper: s, fence: s.fence}
 	for i := range fields {
 		f := &fields[i]
-		pass := pass{s, f.Points, f.Pose, f.Pose.Then(s.fence.frame), s.kept[i]}
-		if len(f.Points.nodes) > 0 && pass.descend(0) {
+		p.points, p.body, p.fence.frame, p.margin, p.wide = f.Points, f.Pose, f.Pose.Then(s.fence.frame), s.kept[i], s.kept[i]+s.Body.Radius+s.fold
+		if len(f.Points.nodes) > 0 && p.descend(0, 0) {
 			s.suspect.field = i
 			return true
 		}
@@ -71,34 +41,45 @@ func (s *Sweeper) findSuspect(fields []Field) bool {
 	return false
 }
 
-// pass checks the laid paths against one field.
+// pass checks the net against one field.
 type pass struct {
-	sweeper     *Sweeper
-	points      *Points
-	body, fence geom.Pose2 // in the points' frame
-	margin      float64
+	sweeper *Sweeper
+	points  *Points
+	body    geom.Pose2 // in the points' frame
+	fence   fence      // likewise
+	margin  float64
+	wide    float64 // the margin, with all that the fence leaves out
 }
 
-// descend looks under one node, nearest first.
-func (p *pass) descend(index int32) bool {
+// descend looks under one node that the fence reaches, nearest first.
+func (p *pass) descend(index int32, spared uint64) bool {
 	s, n := p.sweeper, &p.points.nodes[index]
-	if s.fence.clearOf(p.fence.Unapply(n.centre), p.margin+n.radius) {
-		return false
-	}
-	// One exact test of a small cluster saves one for each of its points. It pays sooner where the fence is loose.
-	if n.radius < p.margin/2+s.fence.grown && n.to-n.from > 2 {
-		if _, near := s.threat(s.target(p.body.Unapply(n.centre), p.margin+n.radius)); !near {
+	// One exact test of a small cluster saves one for each of its points, where the fence would not rule them out.
+	if n.radius < 2*p.margin && n.to-n.from > 2 && !p.fence.clearOf(n.centre, p.wide) {
+		t := target{p.body.Unapply(n.centre), p.margin + n.radius, n.radius, spared}
+		if _, near := s.threat(&t); !near {
 			return false
 		}
+		spared = t.spared
 	}
 	if n.second != 0 {
-		near, far := p.points.children(index, p.body.At)
-		return p.descend(near) || p.descend(far)
+		a, b := &p.points.nodes[index+1], &p.points.nodes[n.second]
+		first, second := !p.fence.clearOf(a.centre, p.wide+a.radius), !p.fence.clearOf(b.centre, p.wide+b.radius)
+		if first && second {
+			near, far := p.points.children(index, p.body.At)
+			return p.descend(near, spared) || p.descend(far, spared)
+		}
+		return first && p.descend(index+1, spared) || second && p.descend(n.second, spared)
 	}
 	for i := int(n.from); i < int(n.to); i++ {
-		if point := p.points.All[i]; !s.fence.clearOf(p.fence.Unapply(point), p.margin) {
-			if how, near := s.threat(s.approach(p.body.Unapply(point), p.margin)); near {
-				s.suspect.point, s.suspect.how = i, how
+		if point := p.points.All[i]; !p.fence.clearOf(point, p.wide) {
+			t := s.approach(p.body.Unapply(point), p.margin)
+			t.spared = spared
+			if index, near := s.threat(&t); near {
+				if s.suspect = (suspect{point: i, how: surrounded}); index != noLink {
+					l := &s.links[index]
+					s.suspect.how, s.suspect.end, s.suspect.step = l.how, s.knots[l.to].pick, l.step
+				}
 				return true
 			}
 		}

@@ -116,7 +116,11 @@ func (o *oracle) chasing(scale, hold, takingUp, stopping float64) float64 {
 		}
 	}
 	drive(now, o.lead, 1)
-	drive(twist{o.command.v * complex(scale, 0), o.command.w * scale}, hold, takingUp)
+	goal := twist{o.command.v * complex(scale, 0), o.command.w * scale}
+	if math.IsInf(takingUp, 1) {
+		now, takingUp = goal, 1
+	}
+	drive(goal, hold, takingUp)
 	drive(twist{}, (cmplx.Abs(now.v)/o.braking+math.Abs(now.w)/o.turnBraking)/stopping, stopping)
 	return least
 }
@@ -133,6 +137,10 @@ func (o *oracle) worst(scale float64) float64 {
 		least = min(least, o.clearance(scale, agility, o.hold))
 		if o.wheels || o.axes {
 			least = min(least, o.chasing(scale, o.hold, agility, 1), o.chasing(scale, 0, 1, agility), o.chasing(scale, o.hold, agility, agility))
+			// A base that starts at once may be stopped at any time, even before it has taken up the command.
+			const nearlyAtOnce, longestStart = 1e3, 2.0
+			share := stop / (o.earlyStops - 1)
+			least = min(least, o.chasing(scale, o.hold*share, math.Inf(1), 1), o.chasing(scale, longestStart*share/nearlyAtOnce, nearlyAtOnce, 1))
 		}
 	}
 	return least
@@ -149,6 +157,12 @@ func (o *oracle) stoppedAfter(scale, hold float64) float64 {
 // thorough is the same case with many early stops and quicker rates, which makes it slow.
 func (o oracle) thorough() *oracle {
 	o.earlyStops = 32
+	return &o
+}
+
+// careful tries a few of those.
+func (o oracle) careful() *oracle {
+	o.earlyStops = 4
 	return &o
 }
 

@@ -37,7 +37,7 @@ func (o *oracle) outside(t *testing.T, r *rand.Rand, least float64, drive func()
 	drive()
 	for _, p := range rim {
 		for s.Clear(motion, 1, []sweep.Field{field(least, at+p*heading)}).Scale == 1 {
-			least += 0.0005
+			least += 0.0001
 		}
 	}
 	return least
@@ -54,7 +54,7 @@ func TestAFastCartMayBrakeHarderThanItsProfileSays(t *testing.T) {
 		furthestOut = o.outside(t, r, furthestOut, func() { o.chasing(1, o.hold*r.Float64(), agility, agility) })
 	}
 	t.Logf("at most %.1f mm outside", 1000*furthestOut)
-	assert.Less(t, furthestOut, margin)
+	assert.Less(t, furthestOut, betweenStops)
 }
 
 func TestAQuickStartMayBeStoppedEarlyAndHard(t *testing.T) {
@@ -62,10 +62,10 @@ func TestAQuickStartMayBeStoppedEarlyAndHard(t *testing.T) {
 		corners: []complex128{0.3 + 0.2i, -0.3 + 0.2i, -0.3 - 0.2i, 0.3 - 0.2i}, braking: 1.5, turnBraking: 7, wheels: true,
 		measured: twist{2, 0.1}, command: twist{2, 1.66}, lead: 0.1, hold: 0.4,
 	}
-	assert.Less(t, o.outside(t, nil, 0, func() { o.chasing(1, 0.14, 1.83, 1.83) }), margin)
+	assert.Less(t, o.outside(t, nil, 0, func() { o.chasing(1, 0.14, 1.83, 1.83) }), betweenStops)
 }
 
-func TestStopsBetweenThoseLaidStayWithinTheMargin(t *testing.T) {
+func TestStopsBetweenThoseLaidAreSweptToo(t *testing.T) {
 	r, atItsRates, quicker := rand.New(rand.NewPCG(13, 14)), 0.0, 0.0
 	for i := range 4 * cases(625) {
 		o := randomCase(r)
@@ -75,9 +75,25 @@ func TestStopsBetweenThoseLaidStayWithinTheMargin(t *testing.T) {
 		atItsRates = o.outside(t, r, atItsRates, func() { o.clearance(1, 1, stop) })
 		atItsRates = o.outside(t, r, atItsRates, func() { o.unevenClearance(1, stop) })
 		quicker = o.outside(t, r, quicker, func() { o.clearance(1, min(agility, 20), stop) })
-		quicker = o.outside(t, r, quicker, func() { o.chasing(1, stop, min(agility, 20), min(agility, 20)) })
+		quicker = o.outside(t, r, quicker, func() { o.chasing(1, stop, min(agility, 20), min(1/r.Float64(), 20)) })
 		require.LessOrEqual(t, atItsRates, betweenStops, "case %d: %+v", i, o)
-		require.Less(t, quicker, margin, "case %d: %+v", i, o)
+		require.LessOrEqual(t, quicker, betweenStops, "case %d: %+v", i, o)
 	}
 	t.Logf("at most %.1f mm outside at the profile's rates, and %.1f mm at quicker ones", 1000*atItsRates, 1000*quicker)
+}
+
+// The stops of a small, fast body fan out much wider than it is.
+func TestAPostAmongTheStopsOfASmallFastBodyIsMet(t *testing.T) {
+	o := &oracle{radius: 0.02, braking: 1.5, turnBraking: 7, wheels: true, measured: twist{2, -0.6}, command: twist{2, 0.8}, lead: 0.1, hold: 0.4}
+	s, motion, _ := o.product(t)
+	var rest complex128
+	o.visit = func(at, _ complex128) { rest = at }
+	for stop := 0.02; stop < o.hold; stop += 0.04 {
+		for _, agility := range []float64{1.2, 1.5, 2, 3} {
+			o.chasing(1, stop, 1, agility)
+			limit := s.Clear(motion, 1, []sweep.Field{field(0.002, rest)})
+			require.Less(t, limit.Scale, 1.0, "stopped after %v s, %v times as hard", stop, agility)
+			require.Equal(t, 1.0, s.Clear(motion, 1, []sweep.Field{field(0.002, rest+2)}).Scale)
+		}
+	}
 }

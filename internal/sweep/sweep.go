@@ -24,32 +24,43 @@ type Limit struct {
 
 // Sweeper sweeps one body. It keeps scratch space, so it allocates nothing and serves one caller at a time.
 type Sweeper struct {
-	Body        *geom.Outline
-	Actuation   Actuation
-	braking     float64 // m/s²
-	turnBraking float64 // rad/s²
+	Body      *geom.Outline
+	Actuation Actuation
+	rates
 	escapeSpeed float64 // m/s
+	box         box     // of the body's corners
+	girth       float64 // m; the body holds a disc of this radius
 
-	paths       [manners]path
-	stopsWithin float64    // m; the stop's path is all within this of the lead
-	lead        geom.Pose2 // where the body is when the wheels obey
-	fence       fence
-	escaping    bool
-	kept        []float64 // per field, the clearance to keep in this search
-	limited     bool      // the last search was
-	suspect     suspect   // by this
-	roughness   float64   // of the uneven path: rough, or zero
-	rung        rung      // the cap that it set
+	// Of the motion in hand.
+	lead     geom.Pose2 // where the body is when the wheels obey
+	along    float64    // the scale of the command that is nearest to the measured velocity
+	escaping bool
+	kept     []float64 // per field, the clearance to keep
+	courses  [manners]course
+	net
+	fence   fence
+	closest int   // the knot that the last target was nearest to
+	laps    []int // scratch, per knot
+
+	limited bool    // the last search was
+	suspect suspect // by this
+	rung    rung    // the cap that it set
 }
 
 // New makes a sweeper for a base.
 func New(body *geom.Outline, braking, turnBraking, escapeSpeed float64) *Sweeper {
-	return &Sweeper{Body: body, braking: braking, turnBraking: turnBraking, escapeSpeed: escapeSpeed}
-}
-
-// StopTime is how long braking from v takes. Speed and turn add up, as they do in the faster wheel.
-func (s *Sweeper) StopTime(v geom.Velocity) float64 {
-	return v.Speed()/s.braking + v.TurnRate()/s.turnBraking
+	const usualKnots = 128
+	s := &Sweeper{
+		Body: body, rates: rates{braking, turnBraking}, escapeSpeed: escapeSpeed,
+		net: net{core: body.Reach - body.Radius, knots: make([]knot, 0, usualKnots), links: make([]link, 0, 2*usualKnots)},
+	}
+	if len(body.Corners) > 0 { // an incomplete profile has no body, and sweeps nothing
+		s.box, s.girth = bound(body.Corners), max(0, -body.Distance(geom.Vec2{}))
+	}
+	for how := range manners {
+		s.courses[how] = course{how: how, rates: &s.rates}
+	}
+	return s
 }
 
 // Fastest bounds the speed of the body's fastest point.
@@ -93,9 +104,11 @@ func (s *Sweeper) Admit(m *Motion, most float64, fields []Field) Limit {
 	tooClose := false
 	for i := range fields {
 		f := &fields[i]
+		if s.kept[i] = f.Margin / 2; f.Yields && tooClose {
+			continue
+		}
 		_, clearance := f.Points.Nearest(s.Body, f.Pose, f.Margin+coasting)
-		tooClose = tooClose || clearance < f.Margin+coasting
-		if s.kept[i] = f.Margin / 2; !f.Yields {
+		if tooClose = tooClose || clearance < f.Margin+coasting; !f.Yields {
 			s.kept[i] = max(clearance, s.kept[i])
 		}
 	}
@@ -116,13 +129,11 @@ func (s *Sweeper) Admit(m *Motion, most float64, fields []Field) Limit {
 // Envelope lists poses along the motion at a scale, for drawing.
 func (s *Sweeper) Envelope(m *Motion, scale float64) []geom.Pose2 {
 	s.begin(m)
+	s.lay(m, scale, true)
 	var poses []geom.Pose2
-	for how := range manners {
-		if how != stopsFirst {
-			s.lay(m, how, scale, true)
-		}
-		for _, a := range s.paths[how].arcs {
-			poses = append(poses, a.start.Then(a.velocity.After(a.seconds(a.length)/2)), a.end)
+	for _, l := range s.links {
+		if end := &s.knots[l.to]; end.pose != s.knots[l.from].pose {
+			poses = append(poses, s.courses[l.how].at(end.pick.back(l.step, 0.5)), end.pose)
 		}
 	}
 	return poses

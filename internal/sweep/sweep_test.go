@@ -17,8 +17,8 @@ import (
 const (
 	margin      = 0.02
 	escapeSpeed = 0.05
-	// betweenStops is how much of the margin a stop may use that falls between two of those laid.
-	betweenStops = 0.008
+	// betweenStops is how much of the margin a stop may use that falls between the curves that are laid.
+	betweenStops = 0.001
 )
 
 // cases cuts a count for -short, under which `make mutate` runs the tests once for each mutant.
@@ -124,17 +124,18 @@ func TestAgainstBruteForce(t *testing.T) {
 		if scale > 0 {
 			require.GreaterOrEqual(t, o.worst(scale), margin-steppingError, "case %d cannot stop: %+v", i, o)
 			require.Greater(t, o.stoppedAfter(scale, o.hold*r.Float64()), margin-betweenStops, "case %d cannot stop early: %+v", i, o)
-			// A base between the swept extremes, stopped at any moment, may use some of the margin but never all.
-			require.Greater(t, o.clearance(scale, 1+4*r.Float64(), o.hold*r.Float64()), 0.0, "case %d: %+v", i, o)
+			require.Greater(t, o.clearance(scale, 1+4*r.Float64(), o.hold*r.Float64()), margin-betweenStops, "case %d: %+v", i, o)
 		}
 		if scale < 1 {
 			// The oracle gets a millimetre more margin: at a graze, any rounding decides between all and nothing.
 			if best := o.cap(margin + 0.001); best > 0 {
-				if scale < 0.97*best {
-					best = o.thorough().cap(margin + 0.001)
+				for _, slower := range []*oracle{o.careful(), o.thorough()} {
+					if scale < 0.97*best {
+						best = slower.cap(margin + 0.001)
+					}
 				}
 				require.GreaterOrEqual(t, scale, 0.95*best, "case %d is slowed too much: %+v", i, o)
-				lowest = min(lowest, scale/best)
+				lowest = min(lowest, (scale+1e-12)/best)
 			}
 		}
 	}

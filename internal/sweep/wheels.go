@@ -19,62 +19,35 @@ const (
 	ByAxis                    // the linear and the angular velocity of a holonomic base
 )
 
-const (
-	// fineError is how far each phase of an uneven path may stray, in metres; it is added to the margin.
-	fineError = modelError / 2
-	// rough is the share of its departure that it may stray until it first comes near a point, which it seldom does.
-	rough = 0.02
-)
-
-// departure estimates generously how far the uneven path leaves the even ones, in metres.
-func (s *Sweeper) departure(m *Motion, target geom.Velocity) float64 {
-	if s.Actuation == Together || m.SlowTo > 0 || s.escaping {
-		return 0
-	}
-	speed, turn := max(m.Measured.Speed(), target.Speed()), max(m.Measured.TurnRate(), target.TurnRate())
-	change, braking := target.Sub(m.Measured), speed/s.braking
-	lever := s.Body.Reach + speed*(m.Hold+braking/2)
-	// Either part of a change runs early or late by no more than the time that the other takes.
-	apart := func(speed, turn, lever float64) float64 {
-		return speed * turn * (lever/s.braking + 1/s.turnBraking) / 2
-	}
-	return apart(change.Speed(), change.TurnRate(), lever) + apart(speed, turn, lever-speed*m.Hold)
+// rates are the least at which a base changes velocity.
+type rates struct {
+	braking     float64 // m/s²
+	turnBraking float64 // rad/s²
 }
 
-// phases is a change of velocity in order of time: first both parts change, and then the one that takes longer.
-func (s *Sweeper) phases(change geom.Velocity, actuation Actuation, share float64) [2]part {
-	first, second := s.parts(change, actuation)
-	if first.seconds > second.seconds {
-		first, second = second, first
-	}
-	return [2]part{
-		{first.rate.Add(second.rate).Scale(1 / share), first.seconds * share},
-		{second.rate.Scale(1 / share), (second.seconds - first.seconds) * share},
-	}
+// StopTime is how long braking from v takes. Speed and turn add up, as they do in the faster wheel.
+func (r *rates) StopTime(v geom.Velocity) float64 {
+	return v.Speed()/r.braking + v.TurnRate()/r.turnBraking
 }
 
-// part is a steady change of velocity.
-type part struct {
-	rate    geom.Velocity // a second
-	seconds float64
-}
-
-// parts splits a change of velocity into what each wheel, or each axis, does.
-func (s *Sweeper) parts(change geom.Velocity, actuation Actuation) (part, part) {
-	if seconds := s.StopTime(change); actuation == Together || seconds == 0 {
-		return part{}, part{change.Scale(1 / seconds), seconds}
+// phases splits a change of velocity: first both wheels, or both axes, change, and then the one that takes longer.
+// It returns the part of the change that falls in the first phase, and the seconds of each.
+func (r *rates) phases(change geom.Velocity, actuation Actuation) (early geom.Velocity, first, second float64) {
+	if actuation == Together {
+		return early, 0, r.StopTime(change)
 	}
-	if actuation == ByAxis {
-		sliding := part{seconds: change.Speed() / s.braking}
-		if sliding.seconds > 0 {
-			sliding.rate.Linear = change.Linear.Scale(1 / sliding.seconds)
+	driving, turning := change.Speed()/r.braking, change.TurnRate()/r.turnBraking
+	apart, shorter := math.Abs(driving-turning), min(driving, turning)
+	if actuation == ByWheel { // two wheels that change the same way only drive, and opposed they only turn
+		if driving > turning {
+			early.Linear = change.Linear.Scale(apart / driving)
+		} else {
+			early.Turn = math.Copysign(apart*r.turnBraking, change.Turn)
 		}
-		return sliding, part{geom.Velocity{Turn: math.Copysign(s.turnBraking, change.Turn)}, change.TurnRate() / s.turnBraking}
+		return early, apart, 2 * shorter
 	}
-	wheel := func(side float64) part {
-		seconds := change.Linear.X/s.braking + side*change.Turn/s.turnBraking
-		rate := geom.Velocity{Linear: geom.Vec2{X: s.braking}, Turn: side * s.turnBraking}
-		return part{rate.Scale(math.Copysign(0.5, seconds)), math.Abs(seconds)}
+	if shorter > 0 {
+		early = geom.Velocity{Linear: change.Linear.Scale(shorter / driving), Turn: change.Turn * shorter / turning}
 	}
-	return wheel(-1), wheel(1)
+	return early, shorter, apart
 }
