@@ -139,3 +139,55 @@ func TestASlowWalkerIsNoticedAsSomeoneElseUncoversThem(t *testing.T) {
 	}
 	assert.NotEmpty(t, s.shield.World().People)
 }
+
+// walkUp brings someone from 2 m to a distance, at 1 m/s.
+func (s *scene) walkUp(world *sim.World, bearing, distance float64) {
+	for step := 2.0; step > distance-0.1; step -= 0.1 {
+		world.Posts = []sim.Post{{At: geom.Unit(bearing).Scale(max(step, distance)), Radius: sim.PersonRadius}}
+		s.steer(0, 0, 0.1)
+	}
+}
+
+func TestSomeoneWhoStoodOutsideACamerasViewIsForgottenOnceTheyLeave(t *testing.T) {
+	world := hall()
+	s := newScene(t, world, "", "people: {type: moving_returns}", planarLidar{name: "scan", view: 6.28}, &camera{height: 0.3, tall: 1.7})
+	s.walkUp(world, 1.2, 0.7)
+	require.NotEmpty(t, s.shield.World().People)
+	world.Posts = nil
+	s.steer(0.5, 0, 3)
+	assert.Greater(t, s.Pose.At.X, 0.8, s.why())
+}
+
+// nearSighted has no reading under 0.3 m or over 3.5 m, like an LDS.
+type nearSighted struct{}
+
+func (nearSighted) sources() string { return "{name: scan, topic: scan, no_return_range: 0.8}, " }
+
+func (nearSighted) report(rig *sim.Rig) {
+	const step, nearest, furthest = 0.02, 0.3, 3.5
+	scan := msgs.LaserScan{Header: mount(rig, "scan", geom.Vec3{}, msgs.Yaw(0)), AngleIncrement: step, RangeMin: nearest, RangeMax: furthest}
+	for world, angle := around(rig, furthest), 0.0; angle < 6.28; angle += step {
+		reach := cast(world, rig.Pose.At, geom.Unit(angle).Rotate(rig.Pose.Heading))
+		if reach < nearest || reach > furthest {
+			reach = 0
+		}
+		scan.Ranges = append(scan.Ranges, float32(reach))
+	}
+	rig.Send("scan", &scan)
+}
+
+func TestOpenSpaceIsNotTakenForSomeoneInsideTheMinimumRange(t *testing.T) {
+	for _, stays := range []bool{false, true} {
+		world := hall(geom.Vec2{X: -2})
+		s := newScene(t, world, "", "people: {type: moving_returns}", nearSighted{})
+		s.walkUp(world, 0, 0.45)
+		if !stays { // as a hand does that is lifted out of the lidar's plane
+			world.Posts = nil
+		}
+		s.steer(0.5, 0, 9)
+		require.Zero(t, s.Pose.At.X, "the lidar cannot yet tell")
+		s.steer(0.5, 0, 3)
+		assert.Equal(t, stays, len(s.shield.World().People) > 0)
+		assert.Equal(t, stays, s.Pose.At.X < 0.1, s.why())
+	}
+}

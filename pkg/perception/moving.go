@@ -50,7 +50,7 @@ func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
 			return
 		}
 		if !f.thin(i) || watcher.travels(at, f.stamp, w.profile.People.Speed) {
-			w.notePerson(Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp}, f.pose.At)
+			w.notePerson(Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp, seenBy: s})
 		}
 	})
 	if newest := &watcher.earlier[0]; len(newest.beams) == 0 || f.stamp-newest.stamp >= watchPeriod {
@@ -59,6 +59,7 @@ func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
 }
 
 // tooNearToSee reports whether someone last seen a stride from a sensor's minimum range may now stand inside it.
+// Open space has no readings either, nor has all that lies outside a camera's view, so their lack alone does not count for ever.
 func (w *WorldState) tooNearToSee(p Person) bool {
 	stride := w.profile.People.Speed * watchPeriod.Seconds()
 	return slices.ContainsFunc(w.Sources, func(s *Source) bool {
@@ -67,9 +68,24 @@ func (w *WorldState) tooNearToSee(p Person) bool {
 		if len(f.beams) == 0 || local.Len() > f.blind+stride {
 			return false
 		}
-		i := f.index(local)
-		return i >= 0 && (f.beams[i].kind == tooClose || f.beams[i].wide)
+		i, recent := f.index(local), f.stamp-p.Stamp <= w.profile.Memory.Obstacles.Duration()
+		return i >= 0 && (f.beams[i].kind == tooClose || f.beams[i].wide && s == p.seenBy && (recent || f.dipsInside(i)))
 	})
+}
+
+// dipsInside reports whether a run without readings ends on a surface at the minimum range.
+func (f *fan) dipsInside(i int) bool {
+	n := len(f.beams)
+	for _, side := range [...]int{-1, 1} {
+		k := 1
+		for k < n && f.beams[(i+side*k+n)%n].wide {
+			k++
+		}
+		if end := &f.beams[(i+side*k+n)%n]; end.kind == hit && end.reach < f.blind+sameReturn {
+			return true
+		}
+	}
+	return false
 }
 
 // keep stores a frame in place of the oldest. A beam that failed alone counts as its neighbours do.
@@ -152,8 +168,8 @@ func (m *motionWatcher) travels(at geom.Vec2, now time.Duration, speed float64) 
 }
 
 // notePerson keeps, of each person, the return of the latest frame that is nearest to the sensor.
-func (w *WorldState) notePerson(person Person, sensor geom.Vec2) {
-	at := person.At.XY()
+func (w *WorldState) notePerson(person Person) {
+	at, sensor := person.At.XY(), person.seenBy.fan.pose.At
 	i := slices.IndexFunc(w.People, func(p Person) bool { return p.At.XY().Sub(at).Len() < onePerson })
 	switch {
 	case i < 0 && len(w.People) < mostPeople:

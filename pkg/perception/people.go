@@ -29,6 +29,7 @@ type Person struct {
 	Class      Class
 	Confidence float64
 	Stamp      time.Duration
+	seenBy     *Source // of a moving return
 }
 
 // ReadPoses takes a tracker's list of people. It gives no class, so each is an unknown.
