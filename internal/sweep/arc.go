@@ -38,7 +38,7 @@ func stray(from, halfway, to geom.Pose2, lever float64) float64 {
 	return control.Speed() + control.TurnRate()*lever
 }
 
-// touches reports whether the body comes within pad of p, which is in its frame at the start and outside pad.
+// touches reports whether the body comes within pad of p, which is in its frame at the start.
 func (a arc) touches(body *geom.Outline, p geom.Vec2, pad float64) bool {
 	pad += body.Radius
 	drift := geom.Velocity(a).At(p).Scale(-1)
@@ -72,7 +72,7 @@ func (a arc) touches(body *geom.Outline, p geom.Vec2, pad float64) bool {
 			}
 		}
 	}
-	return false
+	return !(body.Distance(p)+body.Radius > pad)
 }
 
 // falling is where a·u² + b·u + c falls through zero, if that is from 0 to 1. Otherwise it is negative.

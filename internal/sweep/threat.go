@@ -90,12 +90,10 @@ func (s *Sweeper) meets(index int32, t *target) bool {
 	l := &s.links[index]
 	from, to := s.knots[l.from].pose, s.knots[l.to].pose
 	p, pad := from.Unapply(t.at), t.pad+s.courses[l.how].slack
-	distance := s.Body.Distance(p)
-	if distance > pad+l.slack && !arcBetween(from, to).touches(s.Body, p, pad+l.slack) {
+	if !arcBetween(from, to).touches(s.Body, p, pad+l.slack) {
 		return false
 	}
-	if l.slack == 0 || l.slack < t.radius || distance <= pad ||
-		s.Body.Distance(to.Unapply(t.at)) <= pad || !s.cut(&s.courses[l.how], index) {
+	if l.slack <= t.radius || s.Body.Distance(p) <= pad || s.Body.Distance(to.Unapply(t.at)) <= pad || !s.cut(&s.courses[l.how], index) {
 		return true
 	}
 	halves := s.links[index].halves
