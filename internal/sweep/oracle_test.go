@@ -141,6 +141,7 @@ func (o *oracle) worst(scale float64) float64 {
 			const nearlyAtOnce, longestStart = 1e3, 2.0
 			share := stop / (o.earlyStops - 1)
 			least = min(least, o.chasing(scale, o.hold*share, math.Inf(1), 1), o.chasing(scale, longestStart*share/nearlyAtOnce, nearlyAtOnce, 1))
+			least = min(least, o.chasing(scale, 0, math.Inf(1), agility))
 		}
 	}
 	return least
