@@ -148,3 +148,25 @@ func TestACrossingThroughACornerIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFacingLineTouchesTheOutlineAndHasItAllBehind(t *testing.T) {
+	box, err := geom.Polygon([]geom.Vec2{{X: 3, Y: 1}, {X: 5, Y: 1}, {X: 5, Y: 2}, {X: 3, Y: 2}})
+	require.NoError(t, err)
+	notched, err := geom.Polygon([]geom.Vec2{{X: 3, Y: 1}, {X: 5, Y: 1}, {X: 4, Y: 1.5}, {X: 5, Y: 2}, {X: 3, Y: 2}})
+	require.NoError(t, err)
+	for _, outline := range []geom.Outline{box, notched, geom.Circle(2)} {
+		for angle := 0.1; angle < 2*math.Pi; angle += 0.2 {
+			p := geom.Unit(angle).Scale(7)
+			outward, offset := outline.Facing(p)
+			furthest := math.Inf(-1)
+			for _, corner := range outline.Corners {
+				furthest = max(furthest, corner.Dot(outward)+outline.Radius)
+			}
+			require.InDelta(t, 1, outward.Len(), 1e-12)
+			require.InDelta(t, furthest, offset, 1e-12)
+			if outline.Convex {
+				require.InDelta(t, outline.Distance(p), p.Dot(outward)-offset, 1e-12)
+			}
+		}
+	}
+}

@@ -41,13 +41,16 @@ func (p Pose2) Twist() Velocity {
 	return Velocity{p.At.Unrotate(unit).Scale(1 / unit.Dot(unit)), turn}
 }
 
-// Gliding is the pose reached while v changes evenly by change. It is good to a twenty-thousandth of the way covered,
-// for up to 64 radians.
+// Gliding is the pose reached while v changes evenly by change. It is good to a twenty-thousandth of the way covered.
+// Past 64 radians it is not a number.
 func (v Velocity) Gliding(change Velocity, seconds float64) Pose2 {
 	// The heading is a·τ + b·(τ² - ¼)/2 for τ from -½ to ½. These are series for the integral of the velocity along it.
 	a, b := (v.Turn+change.Turn/2)*seconds, change.Turn*seconds
 	aa, bb := a*a, b*b
-	if aa+bb > 1 && aa+bb < 64*64 {
+	if aa+bb > 1 {
+		if aa+bb > 64*64 {
+			return Pose2{Vec2{math.NaN(), math.NaN()}, Vec2{math.NaN(), math.NaN()}}
+		}
 		change = change.Scale(0.5)
 		return v.Gliding(change, seconds/2).Then(v.Add(change).Gliding(change, seconds/2))
 	}

@@ -28,7 +28,13 @@ func TestGlidingMatchesSmallSteps(t *testing.T) {
 			return geom.Velocity{Linear: geom.Vec2{X: real(v), Y: imag(v)}, Turn: turn}
 		}
 		got := velocity(v, turn).Gliding(velocity(change, turnChange), seconds)
-		require.Less(t, cmplx.Abs(complex(got.At.X, got.At.Y)-want), 5e-5*(cmplx.Abs(v)+cmplx.Abs(change))*seconds, "case %d", i)
+		require.Less(t, cmplx.Abs(complex(got.At.X, got.At.Y)-want), 3e-5*(cmplx.Abs(v)+cmplx.Abs(change))*seconds, "case %d", i)
 		require.InDelta(t, 0, got.Heading.Sub(geom.Unit((turn+turnChange/2)*seconds)).Len(), 1e-6*math.Ceil(size), "case %d", i)
+	}
+}
+
+func TestGlidingGivesUpOnManyLaps(t *testing.T) {
+	for turn, finite := range map[float64]bool{57: true, 58: false} { // it turns half as far, and the two count together
+		require.Equal(t, finite, geom.Velocity{}.Gliding(geom.Velocity{Turn: turn}, 1).At.Finite())
 	}
 }
