@@ -161,3 +161,19 @@ func (r rearSonar) report(rig *sim.Rig) {
 	header := mount(rig, "rear", geom.Vec3{X: -0.2, Z: r.height}, msgs.Yaw(math.Pi))
 	rig.Send("rear", &msgs.Range{Header: header, FieldOfView: 0.6, MaxRange: 3, Range: 3})
 }
+
+func TestWhatHasGoneFromAboveACameraLapsesThoughNothingIsBehindIt(t *testing.T) {
+	for _, gone := range []bool{false, true} {
+		world := &sim.World{}
+		world.AddBox(geom.NewPose2(2.2, 0, 0), 0.3, 1.5)
+		s := newScene(t, world, "", "", highLidar{}, &camera{height: 0.2, underside: 0.3, tall: 1.7})
+		if gone {
+			world.Walls = nil
+		}
+		s.steer(0.5, 0, 1.4)
+		s.steer(0, 0, 11)
+		s.steer(0.5, 0, 4.5)
+		assert.Empty(t, s.Contacts)
+		assert.Equal(t, gone, s.Pose.At.X > 2.2, s.why())
+	}
+}

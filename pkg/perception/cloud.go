@@ -2,6 +2,7 @@ package perception
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ type CloudReducer struct {
 	message msgs.PointCloud2
 	marked  *[cloudCells * cloudCells]bool
 	cells   []markedCell
+	tops    [cloudBeams]uint8 // each beam's top, since the sensor last moved on the base
 
 	// Of the cloud in hand.
 	mount      geom.Pose3
@@ -119,6 +121,9 @@ func (r *CloudReducer) begin(mount geom.Pose3) {
 	m := &r.message
 	for _, c := range r.cells {
 		r.marked[c.index] = false
+	}
+	if mount != r.mount {
+		clear(r.tops[:])
 	}
 	r.mount, r.eye, r.cells, r.valid, r.faces = mount, mount.At, r.cells[:0], false, [cloudBeams]face{}
 	if mount.At.XY().Len() > r.world.body.Reach+0.5 { // the cloud is in a frame off the robot, so it shows no origin
@@ -234,6 +239,8 @@ func (r *CloudReducer) finish(facing float64) fan {
 	f, settings := &r.fan, r.source.Settings
 	marked := r.world.keep - r.eye.XY().Len()
 	for i := range f.beams {
+		r.tops[i] = max(r.tops[i], uint8(bits.Len64(f.beams[i].slopes>>1)))
+		f.beams[i].top = r.tops[i]
 		if math.Abs(math.Remainder(float64(i)*f.step-facing, 2*math.Pi)) > settings.FieldOfView/2 {
 			f.beams[i] = beam{kind: masked}
 		} else if settings.EmptyIsClear {

@@ -29,6 +29,7 @@ type beam struct {
 	slopes uint64  // of a cloud: a bit for each band of slope in which a ray came back
 	height heights // of a hit, above the sensor
 	floor  float32 // of a cloud: the distance to the nearest floor that it saw, or zero
+	top    uint8   // of a cloud: the highest band in which a ray has ever come back
 	wide   bool    // it has no reading, and nor have many beside it
 	kind   beamKind
 	// explained marks a too-close reading that a measured return accounts for.

@@ -49,7 +49,8 @@ func (w *WorldState) accountsForEcho(cone *fan) bool {
 // watches reports whether the fan has a plain view of an old return's place.
 func (f *fan) watches(h *remembered, b *beam, distance float64) bool {
 	if f.layered { // what is above a camera rises out of its view as the base comes nearer
-		return b.slopes != 0 && b.reach+sameReturn > distance && (h.height.low <= 0 || float32(distance+thinning) >= h.seenAt)
+		underTop := !f.eyeless && slopeBand(float64(h.height.low), distance) < uint(b.top)
+		return b.slopes != 0 && b.reach+sameReturn > distance && (h.height.low <= 0 || underTop || float32(distance+thinning) >= h.seenAt)
 	}
 	return b.kind == unknown || b.reach > distance
 }
