@@ -30,7 +30,7 @@ func (s stopwatch) Ports() machine.Ports {
 	return machine.Ports{Inputs: inputs}
 }
 
-// BenchmarkEpisodes times each command and each scan of 200 episodes, with every kind of robot and planner.
+// BenchmarkEpisodes times each command and each scan of 60 episodes, with every kind of robot and planner.
 func BenchmarkEpisodes(b *testing.B) {
 	c, err := New("drive")
 	require.NoError(b, err)

@@ -130,12 +130,3 @@ func TestHoldingAVelocityFollowsItsCircle(t *testing.T) {
 		assert.InDelta(t, 0, cmplx.Abs(heading-plane(pose.Heading)), 1e-15)
 	}
 }
-
-func TestATwistReachesItsPoseInOneSecond(t *testing.T) {
-	for _, turn := range []float64{0, 1e-9, 0.1, -2, 3} {
-		want := geom.Velocity{Linear: geom.Vec2{X: 0.7, Y: -0.2}, Turn: turn}
-		got := want.After(1).Twist()
-		assert.InDelta(t, 0, got.Linear.Sub(want.Linear).Len(), 1e-12, turn)
-		assert.InDelta(t, turn, got.Turn, 1e-12)
-	}
-}

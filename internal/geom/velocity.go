@@ -34,13 +34,6 @@ func (v Velocity) After(seconds float64) Pose2 {
 	return Pose2{v.Linear.Rotate(midway).Scale(seconds * chord), midway.Rotate(midway)}
 }
 
-// Twist is the velocity that reaches the pose in one second, turning by at most half a turn.
-func (p Pose2) Twist() Velocity {
-	turn := p.Heading.Angle()
-	unit := Velocity{Vec2{X: 1}, turn}.After(1).At
-	return Velocity{p.At.Unrotate(unit).Scale(1 / unit.Dot(unit)), turn}
-}
-
 // Gliding is the pose reached while v changes evenly by change. It is good to a twenty-thousandth of the way covered.
 // Past 64 radians it is not a number.
 func (v Velocity) Gliding(change Velocity, seconds float64) Pose2 {

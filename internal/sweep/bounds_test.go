@@ -33,6 +33,10 @@ func TestARootIsFoundAtEitherEndAndWithoutCancelling(t *testing.T) {
 	assert.Equal(t, 0.5, falling(-2, 1, 1e-20))
 }
 
+func TestTheFastestPointIsOnTheRim(t *testing.T) {
+	assert.InDelta(t, 1+2*0.3, disc(0.3).Fastest(arcing(-1, -2)), 1e-12)
+}
+
 func TestOnlyRetimingThatDoesNotReverseIsFree(t *testing.T) {
 	after := func(speed, turn float64) geom.Pose2 { // the arc whose own velocity is this
 		return arcing(speed, turn).After(2 * math.Atan(turn/2) / turn)
@@ -48,6 +52,7 @@ func TestWhatALinkLeavesOutOfAWorkedExample(t *testing.T) {
 	// A turn of 60° moves a heading by 1, and its tangents meet within 2·bend of the chord.
 	const chord, core, bend = 2, 0.5, 1.25 / 8
 	end, halfway := geom.NewPose2(chord, 0, math.Pi/3), geom.NewPose2(1, 0.3, 0.5)
+	onArc := geom.NewPose2(1, -math.Tan(math.Pi/12), math.Pi/6)
 	for _, c := range []struct {
 		how     manner
 		step    step
@@ -56,6 +61,7 @@ func TestWhatALinkLeavesOutOfAWorkedExample(t *testing.T) {
 	}{
 		{unevenly, later, nil, 0},
 		{evenly, gentler, nil, 0},
+		{evenly, later, &onArc, 0},
 		{unevenly, gentler, nil, 2*chord*bend - modelError},
 		{evenly, later, &halfway, stray(geom.Origin2(), halfway, end, core+chord/2) - modelError},
 	} {

@@ -47,20 +47,21 @@ func TestWhenAnEscapeIsAllowed(t *testing.T) {
 		measured, most float64
 		low, high      float64
 	}{
-		"away from a wall":                  {[]sweep.Field{ahead}, 0, 1, fullEscape, fullEscape},
-		"no faster than asked":              {[]sweep.Field{ahead}, 0, 0.1, 0.1, 0.1},
-		"whichever field is too close":      {[]sweep.Field{ahead, field(margin)}, 0, 1, fullEscape, fullEscape},
-		"at half as much again as allowed":  {[]sweep.Field{ahead}, -0.074, 1, fullEscape, fullEscape},
-		"not at more":                       {[]sweep.Field{ahead}, -0.076, 1, 0, 0},
-		"with just enough room behind":      {[]sweep.Field{field(margin, 0.115, -0.1151-run)}, 0, 1, fullEscape, fullEscape},
-		"slower with less":                  {[]sweep.Field{field(margin, 0.115, -0.1149-run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
-		"keeping another field's margin":    {[]sweep.Field{ahead, field(margin, -0.1199-run)}, 0, 1, 0.8 * fullEscape, 0.999 * fullEscape},
-		"keeping half of one that yields":   {[]sweep.Field{ahead, yielding(-0.1099 - run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
-		"and half when nearly touching":     {[]sweep.Field{field(margin, 0.101, -0.1099-run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
-		"not when nothing is too close":     {[]sweep.Field{yielding(-0.1209)}, 0, 1, 0, 0.0225},
-		"but when a yielding field is":      {[]sweep.Field{yielding(-0.1207)}, 0, 1, 0.16, 0.175},
-		"or will be once the base has slid": {[]sweep.Field{yielding(-0.1264)}, -0.05, 1, 0.24, fullEscape},
-		"and no sooner":                     {[]sweep.Field{yielding(-0.1265)}, -0.05, 1, 0, 0.03},
+		"away from a wall":                    {[]sweep.Field{ahead}, 0, 1, fullEscape, fullEscape},
+		"no faster than asked":                {[]sweep.Field{ahead}, 0, 0.1, 0.1, 0.1},
+		"whichever field is too close":        {[]sweep.Field{ahead, field(margin)}, 0, 1, fullEscape, fullEscape},
+		"at half as much again as allowed":    {[]sweep.Field{ahead}, -0.074, 1, fullEscape, fullEscape},
+		"not at more":                         {[]sweep.Field{ahead}, -0.076, 1, 0, 0},
+		"with just enough room behind":        {[]sweep.Field{field(margin, 0.115, -0.1151-run)}, 0, 1, fullEscape, fullEscape},
+		"slower with less":                    {[]sweep.Field{field(margin, 0.115, -0.1149-run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
+		"keeping another field's margin":      {[]sweep.Field{ahead, field(margin, -0.1199-run)}, 0, 1, 0.8 * fullEscape, 0.999 * fullEscape},
+		"and its slack, past one that yields": {[]sweep.Field{ahead, yielding(), field(margin, -0.1204-run)}, 0, 1, 0.8 * fullEscape, 0.999 * fullEscape},
+		"keeping half of one that yields":     {[]sweep.Field{ahead, yielding(-0.1099 - run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
+		"and half when nearly touching":       {[]sweep.Field{field(margin, 0.101, -0.1099-run)}, 0, 1, 0.9 * fullEscape, 0.999 * fullEscape},
+		"not when nothing is too close":       {[]sweep.Field{yielding(-0.1209)}, 0, 1, 0, 0.0225},
+		"but when a yielding field is":        {[]sweep.Field{yielding(-0.1207)}, 0, 1, 0.16, 0.175},
+		"or will be once the base has slid":   {[]sweep.Field{yielding(-0.1264)}, -0.05, 1, 0.24, fullEscape},
+		"and no sooner":                       {[]sweep.Field{yielding(-0.1265)}, -0.05, 1, 0, 0.03},
 	} {
 		motion := &sweep.Motion{Measured: velocity(twist{v: complex(c.measured, 0)}), Command: velocity(twist{v: -0.2}), Lead: 0.1, Hold: 0.2}
 		limit := roundBase().Admit(motion, c.most, c.fields)

@@ -111,6 +111,7 @@ func TestEachLinkIsTheCurveOfItsStepAndIsFoundAlone(t *testing.T) {
 				mid := c.at(end.pick.back(l.step, 0.5))
 				strayed := stray(s.knots[l.from].pose, mid, end.pose, s.core+end.pose.At.Sub(s.knots[l.from].pose.At).Len()/2)
 				require.GreaterOrEqual(t, l.slack+modelError+1e-9, strayed, "case %d: %+v", i, l)
+				require.False(t, l.step == slower && l.slack > strayed, "case %d: %+v", i, l)
 			}
 		}
 		if m.Measured.Linear.Dot(m.Command.Linear) < 0 || m.Measured.Turn*m.Command.Turn < 0 {
