@@ -28,6 +28,9 @@ func (m *Machine) start(now machine.Now, r *request, p *plan) msgs.Message {
 	mo := &motion{
 		course: course{reach: p.reach, schedule: spline.Steady(p.curve, p.rate), epoch: p.handover}, request: r, jumps: m.world.Jumps, rate: p.rate,
 	}
+	if p.rate < 1 {
+		m.decision.CopyTo(&m.restraint)
+	}
 	if m.noteRetreat(p.reach); !p.atRest {
 		before := m.motion.course
 		mo.before, m.motion = &before, mo

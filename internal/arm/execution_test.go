@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"motionshield/internal/armsim"
+	"motionshield/internal/profile"
 	"motionshield/pkg/msgs"
 	"motionshield/pkg/policy"
 )
@@ -116,6 +117,40 @@ func TestAHoldIsBounded(t *testing.T) {
 	r.People = nil
 	r.Run(seconds(3))
 	assert.Equal(t, stopped, r.Position[pan], "the goal is dropped")
+}
+
+func TestAHoldThatRunsOutJustBeforeTheArmResumesNamesItsCause(t *testing.T) {
+	r := start(t, func(p *profile.Profile) { p.Arm.MaxHold = 0.5 })
+	goal := r.swing()
+	r.Run(seconds(1))
+	r.People = []msgs.Detection3D{armsim.Person(0, 0.8)}
+	r.Run(seconds(0.2))
+	r.People = nil
+	r.Run(seconds(1))
+	r.aborts(goal, msgs.TrajectoryPathToleranceViolated, "Held for more than 0.5 s: A person")
+}
+
+// A detection counts as nearer while it ages, so the cap on such an arm comes and goes with each one.
+func TestAnArmSlowedForSomeoneWhoStaysIsNotReportedClear(t *testing.T) {
+	slowed := 0
+	for y := 1.2; y < 2; y += 0.05 {
+		r := start(t)
+		r.move(pose(pan, math.Pi/2), 8)
+		r.People = []msgs.Detection3D{armsim.Person(0, y)}
+		r.Run(seconds(1))
+		if r.status().State == "moving" {
+			continue
+		}
+		for range 100 {
+			r.Run(seconds(0.01))
+			require.Contains(t, r.status().Message, "person", "at %v m", y)
+		}
+		if r.status().State == "slowed" {
+			slowed, r.People = slowed+1, nil
+			require.True(t, r.RunUntil(seconds(0.5), func() bool { return r.status().State == "clear" }))
+		}
+	}
+	assert.Positive(t, slowed)
 }
 
 func TestAnObstacleThatAppearsAfterAdmissionStopsTheArm(t *testing.T) {

@@ -48,7 +48,8 @@ type Machine struct {
 	retreatOrigin []float64
 
 	decision, gripDecision gate.Decision
-	judged                 *reach // that the decision was last measured on
+	judged                 *reach        // that the decision was last measured on
+	restraint              gate.Decision // the latest that kept the motion below its full speed
 
 	// Scratch memory.
 	second, retimed, dryRun gate.Decision
@@ -165,6 +166,14 @@ func (m *Machine) Grip(now machine.Now, principal string, closed bool, force flo
 func (m *Machine) Stop(now machine.Now) {
 	m.stop(now, func(*request) bool { return true }, invalid("Stopped on request"))
 	m.stopFingers(now)
+}
+
+// Close follows the hold of a driver that is about to exit. It ends the goal of an arm that is still braking, because
+// MoveIt waits for ever for a result.
+func (m *Machine) Close() {
+	if mo := m.motion; mo != nil && mo.ending != nil {
+		m.conclude(mo.request, mo.ending)
+	}
 }
 
 func (m *Machine) stop(now machine.Now, concerns func(*request) bool, end *outcome) {

@@ -144,6 +144,9 @@ func (m *Machine) pace(now machine.Now, mo *motion) {
 			m.noteRetreat(mo.reach)
 		}
 	}
+	if allowed < 1 && !mo.roomFor(allowed) {
+		m.decision.CopyTo(&m.restraint)
+	}
 	var sent msgs.Message
 	if allowed < mo.rate {
 		sent = m.changeRate(now, mo, slack*allowed)
@@ -151,17 +154,22 @@ func (m *Machine) pace(now machine.Now, mo *motion) {
 		sent = m.changeRate(now, mo, mo.roomyRate)
 	}
 	if mo.rate == 0 && now.Mono-mo.heldSince > m.settings.MaxHold.Duration() {
-		reason := fmt.Sprintf("Held for more than %v s: %s", m.settings.MaxHold, explain(&m.decision))
+		reason := fmt.Sprintf("Held for more than %v s: %s", m.settings.MaxHold, explain(&m.restraint))
 		m.end(now, mo, &outcome{msgs.TrajectoryPathToleranceViolated, reason})
 		m.conclude(mo.request, mo.ending)
 	}
 	m.record(now, mo.request, false, sent)
 }
 
+// roomFor reports that a rate is far enough above the present one to be worth changing to.
+func (mo *motion) roomFor(rate float64) bool {
+	return rate != mo.rate && rate >= min(1, speedUpRatio*mo.rate)
+}
+
 // roomy reports that it is time to speed up. A stopped arm resumes only from a rest that joint states confirm.
 func (m *Machine) roomy(now machine.Now, mo *motion, allowed float64) bool {
 	switch {
-	case allowed == mo.rate || allowed < min(1, speedUpRatio*mo.rate):
+	case !mo.roomFor(allowed):
 		mo.roomyRate = 0
 		return false
 	case mo.roomyRate == 0:

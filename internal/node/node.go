@@ -115,7 +115,11 @@ func (n *Node) stopAtEnd(ctx context.Context) error {
 		defer func() { n.closed = true }()
 		n.hold(now, "shutdown", "the shield is shutting down")
 		n.beat(now)
+		if arm := n.core.Arm(); arm != nil {
+			arm.Close()
+		}
 	})
+	close(n.sink.replies)
 	for _, a := range n.actuators {
 		a.publisher.Flush(flushTimeout)
 	}

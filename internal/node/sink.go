@@ -105,15 +105,12 @@ func (s *sink) reply(send ros.Reply, response msgs.Message) {
 	}
 }
 
-func (s *sink) sendReplies(ctx context.Context) error {
-	for {
-		select {
-		case r := <-s.replies:
-			s.complain("a service's reply", r.send(r.cdr))
-		case <-ctx.Done():
-			return nil
-		}
+// sendReplies outlasts the last event, which ends the goals that are open.
+func (s *sink) sendReplies(context.Context) error {
+	for r := range s.replies {
+		s.complain("a service's reply", r.send(r.cdr))
 	}
+	return nil
 }
 
 func (s *sink) complain(about string, err error) {

@@ -65,6 +65,14 @@ def test_the_dead_man_brakes_the_arm_when_the_shield_is_killed(arm):
     assert await_stop_short(arm) < 1.2
 
 
+def test_a_shield_that_shuts_down_brakes_the_arm_and_ends_its_goal(arm):
+    goal = start_long_move(arm)
+    arm.shield.stop(signal.SIGINT)
+    assert goal.result().status == GoalStatus.STATUS_ABORTED
+    assert "shutting down" in goal.response.result.error_string
+    assert await_stop_short(arm) < 1.2
+
+
 def test_the_dead_man_halts_closing_fingers(arm):
     arm.await_ready(lambda: arm.grip(0.04))
     arm.controller.finger_speed = 0.004
