@@ -68,7 +68,7 @@ func (s servo) send(r *rig, point msgs.JointTrajectoryPoint) {
 // Servo's smoothing, fed with measured positions, leaves this share of a command.
 const servoShare = 1 / 1.75
 
-func TestAJogIsSteadyAndAsFastAsWithoutTheShield(t *testing.T) {
+func TestAJogIsSteadyAndAsFastAsAnIdealControllerAlone(t *testing.T) {
 	for name, s := range map[string]servo{
 		"stock": stockServo, "100 Hz": {period: 0.01, copies: 1, fields: 2}, "10 Hz": {period: 0.1, copies: 1, fields: 2},
 		"use_gazebo": {period: 0.034, copies: 30, fields: 2}, "with accelerations": {period: 0.034, copies: 1, fields: 3},
