@@ -123,6 +123,32 @@ func TestAnArcLapsesIfALidarShowsWhatEchoed(t *testing.T) {
 	}
 }
 
+func TestAWalkersEchoesLapseButNotThoseOfTheCrateThatTheyPass(t *testing.T) {
+	for _, crate := range []bool{false, true} {
+		world := hall()
+		if crate {
+			world = hall(geom.Vec2{X: 1.5})
+		}
+		s := newScene(t, world, "", "", highLidar{posts: true}, sonars{count: 12, fitted: 1, furthest: 3})
+		for y := -1.0; y < 1.5; y += 0.1 {
+			world.Posts = []sim.Post{{At: geom.Vec2{X: 1.2, Y: y}, Radius: 0.12}}
+			s.steer(0, 0, 0.1)
+		}
+		world.Posts = nil
+		s.turnRound()
+		s.steer(-0.5, 0, 5)
+		assert.Empty(t, s.Contacts)
+		assert.Equal(t, !crate, s.Pose.At.X > 1.6, s.why())
+	}
+}
+
+func TestASonarBesideALidarLeavesNoArcsInTheWayAmongWalkers(t *testing.T) {
+	for _, seed := range []uint64{2, 120} { // a walker's echo, and a wall's that a slow sweep misplaces
+		outcome, _ := generated(t).Episode(seed).playWith(t, true, sonars{count: 12, fitted: 1, furthest: 3})
+		assert.True(t, outcome.Reached, seed)
+	}
+}
+
 func TestOfTooManyOldReturnsTheNearestAreKept(t *testing.T) {
 	world := hall(geom.Vec2{X: 0.8})
 	s := newScene(t, world, "", "memory: {free: 0.5, obstacles: 0.5}", highLidar{}, planarLidar{name: "front", view: 3, step: 0.002})

@@ -174,6 +174,15 @@ func (f *fan) each(visit func(b *beam, direction geom.Vec2)) {
 	}
 }
 
+// eachHit visits the returns, at their places in the world.
+func (f *fan) eachHit(visit func(at geom.Vec2)) {
+	f.each(func(b *beam, direction geom.Vec2) {
+		if b.kind == hit {
+			visit(f.pose.At.Add(direction.Scale(b.reach)))
+		}
+	})
+}
+
 // beyond is how far past a point of the world the fan measured empty space, on the beams within spread of it.
 // A wide run without readings counts as empty up to blank.
 func (f *fan) beyond(p geom.Vec2, spread int, blank float64) float64 {

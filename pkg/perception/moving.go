@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"motionshield/internal/geom"
+	"motionshield/internal/profile"
 )
 
 const (
@@ -18,6 +19,7 @@ const (
 
 // motionWatcher is what a source's new frame is compared with.
 type motionWatcher struct {
+	now      watched              // shares its beams with the source
 	earlier  [watchFrames]watched // newest first
 	glimpses []glimpse
 }
@@ -35,27 +37,54 @@ type glimpse struct {
 	first, last time.Duration
 }
 
-// watchMotion takes every return in space that was lately empty for a person, until people.max_age has passed.
+// watchMotion keeps a source's last frames, if what moves in them is wanted: as people, or to account for echoes.
+// A cone that swings onto a wall lays its arc across empty space, so it cannot itself tell what moves.
 func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
+	isCone := func(s *Source) bool { return s.Settings.Type == profile.Range }
+	people := w.profile.People != nil && w.profile.People.Type == profile.MovingReturns
+	if isCone(s) || !people && !slices.ContainsFunc(w.Sources, isCone) {
+		return
+	}
+	f, watcher := &s.fan, &s.watcher
+	began, ended := w.Odometry.at(f.stamp-sweepTime), w.Odometry.at(f.stamp)
+	watcher.now = watched{*f, ended.Heading.Unrotate(began.Heading).Angle(), ended.At.Sub(began.At)}
+	if people {
+		w.findPeople(s)
+	}
+	if newest := &watcher.earlier[0]; len(newest.beams) == 0 || f.stamp-newest.stamp >= watchPeriod {
+		watcher.keep(watcher.now)
+	}
+}
+
+// stirs reports whether a return has lately come or gone somewhere in a region.
+func (m *motionWatcher) stirs(within func(at geom.Vec2) bool) (stirred bool) {
+	m.now.eachHit(func(at geom.Vec2) {
+		stirred = stirred || within(at) && m.wasEmpty(at, at.Sub(m.now.pose.At).Len())
+	})
+	before := &m.earlier[1]
+	before.eachHit(func(at geom.Vec2) {
+		stirred = stirred || within(at) && m.now.sawPast(at, at.Sub(before.pose.At).Len(), before)
+	})
+	return stirred
+}
+
+// findPeople takes every return in space that was lately empty for a person, until people.max_age has passed.
+func (w *WorldState) findPeople(s *Source) {
 	const glimpseLife = 5 * time.Second
 	f, watcher := &s.fan, &s.watcher
 	w.People = slices.DeleteFunc(w.People, func(p Person) bool { return f.stamp-p.Stamp > w.Tracker.MaxAge && !w.tooNearToSee(p) })
 	watcher.glimpses = slices.DeleteFunc(watcher.glimpses, func(g glimpse) bool { return f.stamp-g.last > glimpseLife })
-	began, ended := w.Odometry.at(f.stamp-sweepTime), w.Odometry.at(f.stamp)
-	now, i := watched{*f, ended.Heading.Unrotate(began.Heading).Angle(), ended.At.Sub(began.At)}, -1
+	i := -1
 	f.each(func(b *beam, direction geom.Vec2) {
 		i++
 		at := f.pose.At.Add(direction.Scale(b.reach))
-		if b.kind != hit || b.reach > watchRange || !watcher.wasEmpty(at, b.reach, &now) {
+		if b.kind != hit || b.reach > watchRange || !watcher.wasEmpty(at, b.reach) {
 			return
 		}
 		if !f.thin(i) || watcher.travels(at, f.stamp, w.profile.People.Speed) {
 			w.notePerson(Person{At: geom.Vec3{X: at.X, Y: at.Y}, Confidence: 1, Stamp: f.stamp, seenBy: s})
 		}
 	})
-	if newest := &watcher.earlier[0]; len(newest.beams) == 0 || f.stamp-newest.stamp >= watchPeriod {
-		watcher.keep(now)
-	}
 }
 
 // tooNearToSee reports whether someone last seen a stride from a sensor's minimum range may now stand inside it.
@@ -100,25 +129,29 @@ func (m *motionWatcher) keep(frame watched) {
 	m.earlier[0], m.earlier[0].beams = frame, beams
 }
 
-// wasEmpty reports whether an earlier frame saw well past a return, on every beam that may have passed through its place.
-func (m *motionWatcher) wasEmpty(p geom.Vec2, reach float64, now *watched) bool {
-	const (
-		sureRange = 0.7  // of the furthest; a wall that comes into range does so further out
-		aim       = 0.02 // rad and m; how well two frames agree on a direction and on a place
-	)
+// wasEmpty reports whether an earlier frame saw well past a return of the present one.
+func (m *motionWatcher) wasEmpty(p geom.Vec2, reach float64) bool {
 	for i := range m.earlier {
-		f := &m.earlier[i]
-		depth, blank := min(movedBy, 0.05+0.02*reach), sureRange*f.furthest
-		if len(f.beams) == 0 || f.beyond(p, 0, blank) < depth {
-			continue
-		}
-		turn, travel := now.smear(f, p)
-		angle := aim + turn + (aim+travel)/reach
-		if f.beyond(p, 1+int(min(angle/f.step, mostBeams)), blank) >= min(movedBy, depth+travel) {
+		if m.earlier[i].sawPast(p, reach, &m.now) {
 			return true
 		}
 	}
 	return false
+}
+
+// sawPast reports whether a frame saw well past another's return, on every beam that may have passed through its place.
+func (a *watched) sawPast(p geom.Vec2, reach float64, other *watched) bool {
+	const (
+		sureRange = 0.7  // of the furthest; a wall that comes into range does so further out
+		aim       = 0.02 // rad and m; how well two frames agree on a direction and on a place
+	)
+	depth, blank := min(movedBy, 0.05+0.02*reach), sureRange*a.furthest
+	if len(a.beams) == 0 || a.beyond(p, 0, blank) < depth {
+		return false
+	}
+	turn, travel := other.smear(a, p)
+	angle := aim + turn + (aim+travel)/reach
+	return a.beyond(p, 1+int(min(angle/a.step, mostBeams)), blank) >= min(movedBy, depth+travel)
 }
 
 // smear is how far apart two sweeps may put one point, in radians and in metres. Most of it cancels while the base's

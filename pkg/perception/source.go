@@ -76,10 +76,7 @@ func (w *WorldState) absorb(s *Source, sweepTime time.Duration) {
 		s.gaps[i].middle += facing
 	}
 	w.remember(s, base, sweepTime)
-	if p := w.profile.People; p != nil && p.Type == profile.MovingReturns && s.Settings.Type != profile.Range {
-		// A cone that swings onto a wall lays its arc across empty space, so it cannot tell what moves.
-		w.watchMotion(s, sweepTime)
-	}
+	w.watchMotion(s, sweepTime)
 	w.free.update(w, f.stamp, f)
 	w.index(s)
 	s.Accept(f.stamp)

@@ -24,26 +24,36 @@ func (w *WorldState) onlyWitness(s *Source) bool {
 
 // accountsForEcho reports whether the nearest thing that a lidar or a camera shows in a cone is what echoed.
 // Most of the arc is then empty, and that sensor knows which part is not.
+// So does something that moves past the arc: whatever stands there will echo again once it has gone.
 func (w *WorldState) accountsForEcho(cone *fan) bool {
-	const edge = 0.03 // rad; two sensors agree no better on what is in the cone
+	const (
+		edge   = 0.03 // rad; two sensors agree no better on what is in the cone
+		stride = 0.4  // m that a walker covers between the two sensors' frames
+	)
 	echo, width := &cone.beams[0], cone.width()
 	axis := cone.pose.Then(geom.NewPose2(0, 0, (width-cone.step)/2))
-	inner, outer := math.Cos(max(0, width/2-edge)), math.Cos(width/2+edge)
-	found, missed := false, false
+	found, missed, passing := false, false, false
 	for _, other := range w.Sources {
-		f := &other.fan
-		if echo.kind != hit || other.Settings.Type == profile.Range || !other.heard || w.Age(f.stamp) > other.MaxAge {
+		if echo.kind != hit || other.Settings.Type == profile.Range || !other.heard || w.Age(other.fan.stamp) > other.MaxAge {
 			continue
 		}
-		f.each(func(b *beam, direction geom.Vec2) {
-			local := axis.Unapply(f.pose.At.Add(direction.Scale(b.reach)))
-			if distance := local.Len(); b.kind == hit && distance <= echo.reach+w.profile.Base.Margin {
-				found = found || local.X > outer*distance && distance >= echo.reach-sameReturn
-				missed = missed || local.X > inner*distance && distance < echo.reach-sameReturn
+		f, v := &other.fan, w.Odometry.Velocity
+		travel, turn := v.Speed()*other.Lag.Seconds(), v.TurnRate()*other.Lag.Seconds() // how far a sweep misplaces a return
+		inner, outer := math.Cos(max(0, width/2-edge-turn)), math.Cos(width/2+edge+turn+travel/echo.reach)
+		f.eachHit(func(at geom.Vec2) {
+			local := axis.Unapply(at)
+			if distance := local.Len(); distance <= echo.reach+w.profile.Base.Margin+travel {
+				found = found || local.X > outer*distance && distance >= echo.reach-sameReturn-travel
+				missed = missed || local.X > inner*distance && distance < echo.reach-sameReturn-travel
 			}
 		})
+		near := math.Cos(min(math.Pi, width/2+stride/echo.reach))
+		passing = passing || other.watcher.stirs(func(at geom.Vec2) bool {
+			local := axis.Unapply(at)
+			return math.Abs(local.Len()-echo.reach) < stride && local.X > near*local.Len()
+		})
 	}
-	return found && !missed
+	return found && !missed || passing
 }
 
 // watches reports whether the fan has a plain view of an old return's place.
