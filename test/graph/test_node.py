@@ -189,7 +189,8 @@ def test_check_names_each_fault(graph):
     config = graph.profile("turtlebot3_agents", **PATIENT, inputs=inputs, agents={"input": "tools"})
     check = graph.start_node("shield_node", config, "-r", "scan:=lidar", flags=["--check", "--json"])
     assert check.wait() == 1
-    findings = {finding["topic"]: finding for finding in json.loads(check.output())["findings"]}
+    report = json.loads(check.output().splitlines()[0])  # the middleware may complain after it, on stderr
+    findings = {finding["topic"]: finding for finding in report["findings"]}
     assert findings["/cmd_vel_in"]["problem"] == "/cmd_vel_in carries TwistStamped, the profile says Twist"
     assert "published on /scan" in findings["/lidar"]["remedy"]
     assert "transient local" in findings["/tf_static"]["remedy"]

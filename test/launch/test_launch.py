@@ -77,8 +77,11 @@ def test_ctrl_c_ends_in_a_stop(graph, launch):
 
 def test_ros2_param_reads_the_settings_and_cannot_change_them(graph, ros2, launch):
     def param(verb, *arguments):
-        process = ros2("param", verb, "--no-daemon", "--spin-time", "2", "/shield", *arguments)
-        process.wait()
+        for _ in range(5):  # on Fast DDS, ros2 misses any node now and then
+            process = ros2("param", verb, "--no-daemon", "--spin-time", "2", "/shield", *arguments)
+            process.wait()
+            if "Node not found" not in process.output():
+                break
         return process.output()
 
     robot = Burger(graph)
