@@ -195,5 +195,5 @@ def test_check_names_each_fault(graph):
     assert "published on /scan" in findings["/lidar"]["remedy"]
     assert "transient local" in findings["/tf_static"]["remedy"]
     assert "/teleop also publishes" in findings["/cmd_vel"]["problem"]
-    awaited = {note["topic"] for note in json.loads(check.output())["notes"]}
+    awaited = {note["topic"] for note in report["notes"]}
     assert awaited & {"/joystick", "/tools"} == {"/joystick"}

@@ -180,4 +180,4 @@ def test_an_agent_moves_grasps_and_releases_with_a_live_arm(graph):
     assert (controller.finger, controller.grip_effort) == (0.02, 8)
     completes("move_tool", waypoints=[[0.45, 0, 0.055]], speed=0.1, force=1)
     completes("release")
-    assert controller.finger == 0.04
+    until(lambda: controller.finger == 0.04, "the fingers to open")
