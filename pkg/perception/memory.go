@@ -36,10 +36,8 @@ type remembered struct {
 }
 
 // remember keeps the old returns that the new fan does not disprove, and adds its own.
-func (w *WorldState) remember(s *Source, base geom.Pose2, sweepTime time.Duration) {
+func (w *WorldState) remember(s *Source, began, base geom.Pose2) {
 	f, kept := &s.fan, s.hits[:0]
-	// A beam may have been measured at any time in the sweep before the stamp: drivers differ, and do not say.
-	began := w.Odometry.at(f.stamp - sweepTime)
 	smear, turned := began.At.Sub(base.At), math.Abs(began.Heading.Cross(base.Heading))
 	clear(s.cells)
 	f.sole = w.onlyWitness(s)

@@ -39,14 +39,13 @@ type glimpse struct {
 
 // watchMotion keeps a source's last frames, if what moves in them is wanted: as people, or to account for echoes.
 // A cone that swings onto a wall lays its arc across empty space, so it cannot itself tell what moves.
-func (w *WorldState) watchMotion(s *Source, sweepTime time.Duration) {
+func (w *WorldState) watchMotion(s *Source, began, ended geom.Pose2) {
 	isCone := func(s *Source) bool { return s.Settings.Type == profile.Range }
 	people := w.profile.People != nil && w.profile.People.Type == profile.MovingReturns
 	if isCone(s) || !people && !slices.ContainsFunc(w.Sources, isCone) {
 		return
 	}
 	f, watcher := &s.fan, &s.watcher
-	began, ended := w.Odometry.at(f.stamp-sweepTime), w.Odometry.at(f.stamp)
 	watcher.now = watched{*f, ended.Heading.Unrotate(began.Heading).Angle(), ended.At.Sub(began.At)}
 	if people {
 		w.findPeople(s)

@@ -75,8 +75,10 @@ func (w *WorldState) absorb(s *Source, sweepTime time.Duration) {
 	for i := range s.gaps {
 		s.gaps[i].middle += facing
 	}
-	w.remember(s, base, sweepTime)
-	w.watchMotion(s, sweepTime)
+	// A beam may have been measured at any time in the sweep before the stamp: drivers differ, and do not say.
+	began := w.Odometry.at(f.stamp - sweepTime)
+	w.remember(s, began, base)
+	w.watchMotion(s, began, base)
 	w.free.update(w, f.stamp, f)
 	w.index(s)
 	s.Accept(f.stamp)

@@ -31,10 +31,13 @@ func (w *WorldState) accountsForEcho(cone *fan) bool {
 		stride = 0.4  // m that a walker covers between the two sensors' frames
 	)
 	echo, width := &cone.beams[0], cone.width()
+	if echo.kind != hit {
+		return false
+	}
 	axis := cone.pose.Then(geom.NewPose2(0, 0, (width-cone.step)/2))
 	found, missed, passing := false, false, false
 	for _, other := range w.Sources {
-		if echo.kind != hit || other.Settings.Type == profile.Range || !other.heard || w.Age(other.fan.stamp) > other.MaxAge {
+		if other.Settings.Type == profile.Range || !other.heard || w.Age(other.fan.stamp) > other.MaxAge {
 			continue
 		}
 		f, v := &other.fan, w.Odometry.Velocity
